@@ -1,0 +1,29 @@
+// Compiler hints. They change speed and compile time, never a result.
+#pragma once
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define VKX_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define VKX_SANITIZED
+#endif
+#endif
+
+// Forced inlining pays only in optimised builds; elsewhere it just slows the compiler.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(VKX_SANITIZED)
+#define VKX_INLINE __attribute__((always_inline)) inline
+#define VKX_INLINE_LAMBDA __attribute__((always_inline))
+#define VKX_FLATTEN __attribute__((flatten))
+#define VKX_UNROLL _Pragma("GCC unroll 16")
+#else
+#define VKX_INLINE inline
+#define VKX_INLINE_LAMBDA
+#define VKX_FLATTEN
+#define VKX_UNROLL
+#endif
+
+#ifdef __GNUC__
+#define VKX_OUTLINE __attribute__((noinline)) inline
+#else
+#define VKX_OUTLINE inline
+#endif

@@ -1,0 +1,101 @@
+// The device handle, and the interface that a back end implements.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <ostream>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace vkx {
+
+struct device_stats {
+  std::int64_t kernels_compiled = 0;  ///< Shaders that shaderc compiled in this process.
+  std::int64_t dispatches = 0;        ///< Compute dispatches; on the CPU, passes over the data.
+  std::int64_t cpu_fallbacks = 0;     ///< Kernels that the CPU ran because the device lacks a type.
+  std::int64_t bytes_in_use = 0;      ///< Held by live tensors.
+};
+
+namespace detail {
+
+struct launch;
+class storage;
+
+/// What a device does. Any thread may call any member.
+class backend {
+ public:
+  backend() = default;
+  backend(const backend&) = delete;
+  backend& operator=(const backend&) = delete;
+  virtual ~backend() = default;
+
+  virtual std::string name() const = 0;
+  virtual bool is_cpu() const { return false; }
+
+  virtual std::shared_ptr<storage> allocate(std::size_t bytes) = 0;
+  /// Fills storage that no kernel has used yet.
+  virtual void upload(storage& to, std::span<const std::byte> bytes) = 0;
+  virtual void download(storage& from, std::size_t offset, std::span<std::byte> bytes) = 0;
+  /// Returns false, having done nothing, if the device lacks a type that the kernel needs.
+  virtual bool run(const launch& work) = 0;
+  virtual void synchronize() {}
+
+  std::atomic<std::int64_t> kernels_compiled{0};
+  std::atomic<std::int64_t> dispatches{0};
+  std::atomic<std::int64_t> cpu_fallbacks{0};
+  std::atomic<std::int64_t> bytes_in_use{0};
+};
+
+}  // namespace detail
+
+class device {
+ public:
+  explicit device(std::shared_ptr<detail::backend> backend) : backend_(std::move(backend)) {}
+
+  std::string name() const { return backend_->name(); }
+  bool is_cpu() const { return backend_->is_cpu(); }
+  /// Waits for all the work given to this device so far.
+  void synchronize() const { backend_->synchronize(); }
+  device_stats stats() const {
+    return {backend_->kernels_compiled, backend_->dispatches, backend_->cpu_fallbacks,
+            backend_->bytes_in_use};
+  }
+
+  friend bool operator==(const device&, const device&) = default;
+  friend std::ostream& operator<<(std::ostream& out, const device& d) { return out << d.name(); }
+  friend detail::backend& backend_of(const device& d) { return *d.backend_; }
+
+ private:
+  std::shared_ptr<detail::backend> backend_;
+};
+
+namespace detail {
+
+/// A block of memory on a device. A view keeps its device alive for longer than its storage.
+class storage {
+ public:
+  /// Memory that vkx allocated, which counts in `bytes_in_use`.
+  storage(backend& owner, std::size_t bytes) : owner_(&owner), bytes_(static_cast<std::int64_t>(bytes)) {
+    owner_->bytes_in_use += bytes_;
+  }
+  /// Memory that the caller lent.
+  storage(std::byte* borrowed, bool is_read_only) : host(borrowed), read_only(is_read_only) {}
+  storage(const storage&) = delete;
+  storage& operator=(const storage&) = delete;
+  virtual ~storage() {
+    if (owner_ != nullptr) owner_->bytes_in_use -= bytes_;
+  }
+
+  std::byte* host = nullptr;  ///< Null except on the CPU.
+  bool read_only = false;
+
+ private:
+  backend* owner_ = nullptr;
+  std::int64_t bytes_ = 0;
+};
+
+}  // namespace detail
+}  // namespace vkx

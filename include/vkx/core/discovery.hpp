@@ -1,0 +1,43 @@
+// What the search for Vulkan devices returns, in terms that need no Vulkan header.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "vkx/core/device.hpp"
+
+namespace vkx::detail {
+
+/// A device that has been found, and is opened only when someone asks for it.
+class candidate {
+ public:
+  virtual ~candidate() = default;
+
+  /// A GPU, as opposed to a software driver.
+  virtual bool is_hardware() const = 0;
+  /// The same back end on each call. Throws `device_error`.
+  virtual std::shared_ptr<backend> open() = 0;
+};
+
+struct discovery {
+  std::vector<std::shared_ptr<candidate>> candidates;  ///< Best first.
+  std::string why_none;
+};
+
+/// Switches for tests, which must set them before the first use of Vulkan.
+struct vulkan_settings {
+  /// If set, turns on the validation layer with synchronization checks, and receives its messages.
+  void (*on_validation_message)(const char* message) = nullptr;
+  /// Treats device memory as unreachable from the host, as on a discrete GPU.
+  bool forces_staging = false;
+  /// Pretends that the device has the specification's minimum limits and no optional feature.
+  bool forces_minimum_limits = false;
+};
+
+inline vulkan_settings settings_for_vulkan;
+
+/// Defined in the `vkx::compiled` library.
+discovery discover_with_compiled_backend();
+
+}  // namespace vkx::detail

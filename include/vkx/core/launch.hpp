@@ -1,0 +1,58 @@
+// The narrow interface between expression templates and back ends: a kernel and its arguments.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "vkx/core/view.hpp"
+
+namespace vkx::detail {
+
+class program;
+
+struct scalar_argument {
+  std::array<std::uint32_t, 4> words;
+  std::uint32_t word_count;
+  /// Copies of one scalar share this, so a shader merges them; scalars that are merely equal do not.
+  std::uint32_t identity;
+
+  friend bool operator==(const scalar_argument&, const scalar_argument&) = default;
+};
+
+/// Dense runs of elements for a kernel's CPU loop.
+struct loop_arguments {
+  std::byte* const* outputs;
+  const std::byte* const* inputs;
+  const scalar_argument* scalars;
+  const void* const* functions;
+  std::int64_t count;  ///< A multiple of the kernel's width.
+  bool stream;         ///< Write past the cache. Every output must start on a cache line.
+};
+
+/// Where a shader finds each input and scalar, once repeats are merged.
+struct trace_arguments {
+  std::span<const int> input_operands;
+  std::span<const int> scalar_words;
+  const void* const* functions;
+};
+
+/// The code for one element of an expression, in both of its forms. Its address identifies it.
+struct kernel {
+  int width;
+  void (*loop)(const loop_arguments&);
+  void (*trace)(program&, const trace_arguments&);
+};
+
+/// A kernel to run at every index of `space`, to which all the views broadcast.
+struct launch {
+  const domain& space;
+  const kernel* code;  ///< Null for a bitwise copy of the one input.
+  std::span<const view* const> outputs;
+  std::span<const view* const> inputs;
+  std::span<const scalar_argument> scalars = {};
+  std::span<const void* const> functions = {};  ///< The lambdas given to `map`.
+};
+
+}  // namespace vkx::detail

@@ -1,0 +1,59 @@
+// What the user's compiler flags allow, and a namespace name that differs whenever that does.
+#pragma once
+
+#include "vkx/core/config.hpp"
+
+#if !defined(__GNUC__) || defined(VKX_NO_SIMD)
+#define VKX_REGISTER_BYTES 0
+#elif defined(__AVX512F__) && defined(__AVX512DQ__) && defined(__AVX512BW__) && defined(__AVX512VL__)
+#define VKX_REGISTER_BYTES 64
+#elif defined(__AVX2__)
+#define VKX_REGISTER_BYTES 32
+#else
+#define VKX_REGISTER_BYTES 16
+#endif
+
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#define VKX_HAS_FMA 1
+#else
+#define VKX_HAS_FMA 0
+#endif
+
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#define VKX_FAST_MATH 1
+#else
+#define VKX_FAST_MATH 0
+#endif
+
+// Files built with different flags may be linked together, and must not share a kernel's symbol.
+#define VKX_PASTE_ISA(bytes, fma, fast) isa_##bytes##_##fma##_##fast
+#define VKX_NAME_ISA(bytes, fma, fast) VKX_PASTE_ISA(bytes, fma, fast)
+#define VKX_ISA VKX_NAME_ISA(VKX_REGISTER_BYTES, VKX_HAS_FMA, VKX_FAST_MATH)
+
+namespace vkx::detail {
+inline namespace VKX_ISA {
+
+/// Hides a floating-point value's origin, so that the compiler cannot contract or reassociate across it.
+template <class Register>
+VKX_INLINE Register opaque(Register x) {
+#if defined(__GNUC__) && defined(__SSE2__)
+  asm("" : "+v"(x));
+#elif defined(__GNUC__) && defined(__aarch64__)
+  asm("" : "+w"(x));
+#elif defined(__GNUC__)
+  asm("" : "+m"(x));
+#endif
+  return x;
+}
+
+/// What the families that run on the host have in common.
+struct host_traits {
+  static constexpr bool fuses_multiply_add = VKX_HAS_FMA;
+  static constexpr bool rounds_division = !VKX_FAST_MATH;  // it swaps in reciprocal estimates
+  static constexpr bool compares_nan = !VKX_FAST_MATH;
+  static constexpr bool is_traced = false;
+};
+
+}  // namespace VKX_ISA
+}  // namespace vkx::detail

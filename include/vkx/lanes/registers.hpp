@@ -1,0 +1,205 @@
+// What vector extensions cannot say, or say slowly: x86 intrinsics, each beside a portable form.
+#pragma once
+
+#include "vkx/lanes/isa.hpp"
+
+#if VKX_REGISTER_BYTES != 0
+
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#if defined(__SSE2__) && !defined(VKX_NO_INTRINSICS)
+#include <immintrin.h>
+#if VKX_REGISTER_BYTES == 64
+#define VKX_X86(name) _mm512_##name
+#elif VKX_REGISTER_BYTES == 32
+#define VKX_X86(name) _mm256_##name
+#else
+#define VKX_X86(name) _mm_##name
+#endif
+#endif
+
+namespace vkx::detail {
+inline namespace VKX_ISA {
+namespace reg {
+
+inline constexpr std::size_t bytes = VKX_REGISTER_BYTES;
+
+template <class T, std::size_t Bytes>
+struct vector_type {
+  using type [[gnu::vector_size(Bytes)]] = T;
+};
+
+/// A register's worth of `T`, or part of one.
+template <class T, std::size_t Bytes = bytes>
+using of = typename vector_type<T, Bytes>::type;
+
+template <class R>
+inline constexpr std::size_t length = sizeof(R) / sizeof(std::declval<R>()[0]);
+
+template <class To, class From>
+VKX_INLINE To as(From x) {
+  return __builtin_bit_cast(To, x);
+}
+
+template <class R>
+VKX_INLINE R load(const std::byte* from) {
+  R x;
+  std::memcpy(&x, from, sizeof x);
+  return x;
+}
+
+template <class T, std::size_t... I>
+VKX_INLINE of<T> repeat(T value, std::index_sequence<I...> /*lanes*/) {
+  return of<T>{(static_cast<void>(I), value)...};
+}
+
+/// Lanes `First`, `First + Step`, ... of `a` followed by `b`.
+template <std::size_t First, std::size_t Step, class R, std::size_t... I>
+VKX_INLINE auto pick(R a, R b, std::index_sequence<I...> /*lanes*/) {
+  return __builtin_shufflevector(a, b, (First + I * Step)...);
+}
+
+/// a[First], b[First], a[First + 1], b[First + 1], ...
+template <std::size_t First, class R, std::size_t... I>
+VKX_INLINE R interleave(R a, R b, std::index_sequence<I...> /*lanes*/) {
+  return __builtin_shufflevector(a, b, (First + I / 2 + I % 2 * length<R>)...);
+}
+
+#ifdef VKX_X86
+
+using integers = of<long long>;
+
+VKX_INLINE of<float> sqrt(of<float> x) { return VKX_X86(sqrt_ps)(x); }
+VKX_INLINE of<double> sqrt(of<double> x) { return VKX_X86(sqrt_pd)(x); }
+VKX_INLINE of<float> lesser(of<float> a, of<float> b) { return VKX_X86(min_ps)(a, b); }
+VKX_INLINE of<double> lesser(of<double> a, of<double> b) { return VKX_X86(min_pd)(a, b); }
+VKX_INLINE of<float> greater(of<float> a, of<float> b) { return VKX_X86(max_ps)(a, b); }
+VKX_INLINE of<double> greater(of<double> a, of<double> b) { return VKX_X86(max_pd)(a, b); }
+
+/// The products of the lower halves.
+VKX_INLINE of<std::uint64_t> multiply_lower(of<std::uint64_t> a, of<std::uint64_t> b) {
+  return as<of<std::uint64_t>>(VKX_X86(mul_epu32)(as<integers>(a), as<integers>(b)));
+}
+
+VKX_INLINE bool any(of<std::int32_t> mask) {
+#if VKX_REGISTER_BYTES == 64
+  return _mm512_movepi32_mask(as<integers>(mask)) != 0;
+#else
+  return VKX_X86(movemask_ps)(as<of<float>>(mask)) != 0;
+#endif
+}
+
+VKX_INLINE void stream(std::byte* to, of<float> x) { VKX_X86(stream_ps)(reinterpret_cast<float*>(to), x); }
+inline void finish_streaming() { _mm_sfence(); }
+
+#else
+
+template <class R>
+VKX_INLINE R sqrt(R x) {
+  VKX_UNROLL
+  for (std::size_t i = 0; i < length<R>; ++i) x[i] = std::sqrt(x[i]);
+  return x;
+}
+
+template <class R>
+VKX_INLINE R lesser(R a, R b) {
+  return a < b ? a : b;
+}
+
+template <class R>
+VKX_INLINE R greater(R a, R b) {
+  return a > b ? a : b;
+}
+
+VKX_INLINE of<std::uint64_t> multiply_lower(of<std::uint64_t> a, of<std::uint64_t> b) {
+  return (a & 0xffffffffU) * (b & 0xffffffffU);
+}
+
+VKX_INLINE bool any(of<std::int32_t> mask) {
+  const auto words = as<of<std::uint64_t>>(mask);
+  std::uint64_t merged = 0;
+  VKX_UNROLL
+  for (std::size_t i = 0; i < length<of<std::uint64_t>>; ++i) merged |= words[i];
+  return merged != 0;
+}
+
+VKX_INLINE void stream(std::byte* to, of<float> x) { std::memcpy(to, &x, sizeof x); }
+inline void finish_streaming() {}
+
+#endif
+
+#if defined(VKX_X86) && VKX_HAS_FMA
+VKX_INLINE of<float> multiply_add(of<float> a, of<float> b, of<float> c) {
+  return VKX_X86(fmadd_ps)(a, b, c);
+}
+VKX_INLINE of<double> multiply_add(of<double> a, of<double> b, of<double> c) {
+  return VKX_X86(fmadd_pd)(a, b, c);
+}
+#else
+template <class R>
+VKX_INLINE R multiply_add(R a, R b, R c) {
+  if constexpr (VKX_HAS_FMA) {
+    VKX_UNROLL
+    for (std::size_t i = 0; i < length<R>; ++i) a[i] = std::fma(a[i], b[i], c[i]);
+    return a;
+  } else {
+    return opaque(a * b) + c;
+  }
+}
+#endif
+
+VKX_INLINE of<std::uint32_t> multiply_high(of<std::uint32_t> a, of<std::uint32_t> b) {
+  const auto x = as<of<std::uint64_t>>(a);
+  const auto y = as<of<std::uint64_t>>(b);
+  return as<of<std::uint32_t>>(multiply_lower(x, y) >> 32 | (multiply_lower(x >> 32, y >> 32) & ~0ULL << 32));
+}
+
+template <class Mask, class R>
+VKX_INLINE R select(Mask mask, R if_true, R if_false) {
+#ifdef __AVX2__
+  return mask < 0 ? if_true : if_false;
+#else
+  return as<R>((mask & as<Mask>(if_true)) | (~mask & as<Mask>(if_false)));
+#endif
+}
+
+/// A register of 8- or 16-bit values, each zero-extended.
+template <std::unsigned_integral Narrow>
+VKX_INLINE of<std::uint32_t> load_widened(const std::byte* from) {
+  using result = of<std::uint32_t>;
+  constexpr std::size_t stored_bytes = length<result> * sizeof(Narrow);
+#if defined(VKX_X86) && VKX_REGISTER_BYTES >= 32
+  if constexpr (stored_bytes == 8) {
+    return as<result>(VKX_X86(cvtepu8_epi32)(_mm_loadu_si64(from)));
+  } else if constexpr (sizeof(Narrow) == 1) {
+    return as<result>(VKX_X86(cvtepu8_epi32)(load<of<long long, stored_bytes>>(from)));
+  } else {
+    return as<result>(VKX_X86(cvtepu16_epi32)(load<of<long long, stored_bytes>>(from)));
+  }
+#else
+  // One doubling at a time: g++ turns a fourfold one into scalar code.
+  const auto halves =
+      __builtin_convertvector(load<of<Narrow, stored_bytes>>(from), of<std::uint16_t, bytes / 2>);
+  return __builtin_convertvector(halves, result);
+#endif
+}
+
+/// The lower 8 or 16 bits of each lane.
+template <std::unsigned_integral Narrow>
+VKX_INLINE void store_narrowed(std::byte* to, of<std::uint32_t> x) {
+  const auto halves = __builtin_convertvector(x, of<std::uint16_t, bytes / 2>);
+  const auto narrowed = __builtin_convertvector(halves, of<Narrow, bytes / 4 * sizeof(Narrow)>);
+  std::memcpy(to, &narrowed, sizeof narrowed);
+}
+
+}  // namespace reg
+}  // namespace VKX_ISA
+}  // namespace vkx::detail
+
+#undef VKX_X86
+#endif

@@ -1,0 +1,208 @@
+// SIMD lanes, held as register-sized pieces: g++ handles wider vector types badly.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "vkx/lanes/operators.hpp"
+#include "vkx/lanes/registers.hpp"
+#include "vkx/lanes/single.hpp"
+
+namespace vkx::detail {
+inline namespace VKX_ISA {
+
+#if VKX_REGISTER_BYTES == 0
+
+template <int ElementBytes>
+using host_family = single_family;
+
+#else
+
+/// A mask is an integer of all ones or all zeros.
+template <class T>
+using register_element =
+    std::conditional_t<mask_element<T>, std::conditional_t<std::same_as<T, bool>, std::int32_t, std::int64_t>,
+                       T>;
+
+template <int Width>
+struct simd_family : host_traits {
+  static constexpr int width = Width;
+
+  template <class T>
+  using piece = reg::of<register_element<T> >;
+  template <class T>
+  static constexpr std::size_t pieces = Width * sizeof(register_element<T>) / reg::bytes;
+  template <class T>
+  using registers = piece<T>[pieces<T>];  // NOLINT(modernize-avoid-c-arrays): no calls left at -O0
+  template <class T>
+  using mask_for = std::conditional_t<sizeof(T) == 8, wide_bool, bool>;
+
+  template <lanes V, class Value>
+  VKX_INLINE static V constant(Value value) {
+    using T = register_element<element_t<V> >;
+    const T repeated = mask_lanes<V> ? -static_cast<T>(value) : static_cast<T>(value);
+    V result;
+    VKX_UNROLL
+    for (auto& each : result.raw) each = reg::repeat(repeated, every_lane<T>{});
+    return result;
+  }
+
+  template <lanes V, class Value>
+  VKX_INLINE static V argument(Value value) {
+    return constant<V>(value);
+  }
+
+  template <primitive P, lanes Result, lanes First, lanes... Rest>
+  VKX_INLINE static Result apply(const First& first, const Rest&... rest) {
+    using T = element_t<Result>;
+    Result result;
+    VKX_UNROLL
+    for (std::size_t i = 0; i < pieces<T>; ++i) {
+      if constexpr (P == primitive::convert) {
+        result.raw[i] = converted<register_element<T> >(first, i);
+      } else {
+        result.raw[i] =
+            __builtin_bit_cast(piece<T>, evaluate<P, element_t<First> >(first.raw[i], rest.raw[i]...));
+      }
+      if constexpr (needs_barrier<P, T>) result.raw[i] = opaque(result.raw[i]);
+    }
+    return result;
+  }
+
+  template <mask_lanes Mask>
+  VKX_INLINE static bool any(const Mask& mask) {
+    auto merged = mask.raw[0];
+    VKX_UNROLL
+    for (const auto& each : mask.raw) merged |= each;
+    return reg::any(reg::as<reg::of<std::int32_t> >(merged));
+  }
+
+  /// `Stored` is the lane's element, or a narrower unsigned integer.
+  template <lanes V, class Stored>
+  VKX_INLINE static V load(const std::byte* from) {
+    using T = element_t<V>;
+    V result;
+    VKX_UNROLL
+    for (std::size_t i = 0; i < pieces<T>; ++i) {
+      const std::byte* const at = from + i * reg::length<piece<T> > * sizeof(Stored);
+      if constexpr (sizeof(Stored) < sizeof(T)) {
+        result.raw[i] = reg::load_widened<Stored>(at);
+      } else {
+        result.raw[i] = reg::load<piece<T> >(at);
+      }
+    }
+    return result;
+  }
+
+  /// Separates interleaved values.
+  template <lanes V>
+  VKX_INLINE static std::array<V, 2> load_pair(const std::byte* from) {
+    using T = element_t<V>;
+    V first;
+    V second;
+    VKX_UNROLL
+    for (std::size_t i = 0; i < pieces<T>; ++i) {
+      const auto a = reg::load<piece<T> >(from + 2 * i * reg::bytes);
+      const auto b = reg::load<piece<T> >(from + (2 * i + 1) * reg::bytes);
+      first.raw[i] = reg::pick<0, 2>(a, b, every_lane<T>{});
+      second.raw[i] = reg::pick<1, 2>(a, b, every_lane<T>{});
+    }
+    return {first, second};
+  }
+
+  template <class Stored, lanes V>
+  VKX_INLINE static void store(std::byte* to, const V& x, bool stream) {
+    using T = element_t<V>;
+    VKX_UNROLL
+    for (std::size_t i = 0; i < pieces<T>; ++i) {
+      std::byte* const at = to + i * reg::length<piece<T> > * sizeof(Stored);
+      if constexpr (sizeof(Stored) < sizeof(T)) {
+        reg::store_narrowed<Stored>(at, x.raw[i]);
+      } else {
+        store_piece(at, x.raw[i], stream);
+      }
+    }
+  }
+
+  template <lanes V>
+  VKX_INLINE static void store_pair(std::byte* to, const V& first, const V& second, bool stream) {
+    using T = element_t<V>;
+    constexpr std::size_t half = reg::length<piece<T> > / 2;
+    VKX_UNROLL
+    for (std::size_t i = 0; i < pieces<T>; ++i) {
+      std::byte* const at = to + 2 * i * reg::bytes;
+      store_piece(at, reg::interleave<0>(first.raw[i], second.raw[i], every_lane<T>{}), stream);
+      store_piece(at + reg::bytes, reg::interleave<half>(first.raw[i], second.raw[i], every_lane<T>{}),
+                  stream);
+    }
+  }
+
+  static void finish_streaming() { reg::finish_streaming(); }
+
+ private:
+  template <class T>
+  using every_lane = std::make_index_sequence<reg::bytes / sizeof(T)>;
+
+  template <class R>
+  VKX_INLINE static void store_piece(std::byte* to, R x, bool stream) {
+    if (stream) {
+      reg::stream(to, reg::as<reg::of<float> >(x));
+    } else {
+      std::memcpy(to, &x, sizeof x);
+    }
+  }
+
+  template <primitive P, class T, class R, class... Rest>
+  VKX_INLINE static auto evaluate(R a, Rest... rest) {
+    if constexpr (P == primitive::reinterpret) {
+      return a;
+    } else if constexpr (P == primitive::select) {
+      return reg::select(a, rest...);
+    } else if constexpr (P == primitive::multiply_add) {
+      return reg::multiply_add(a, rest...);
+    } else if constexpr (P == primitive::multiply_high) {
+      return reg::multiply_high(a, rest...);
+    } else if constexpr (P == primitive::sqrt) {
+      return reg::sqrt(a);
+    } else if constexpr (P == primitive::lesser && std::floating_point<T>) {
+      return reg::lesser(a, rest...);
+    } else if constexpr (P == primitive::greater && std::floating_point<T>) {
+      return reg::greater(a, rest...);
+    } else if constexpr (std::signed_integral<T> && may_overflow(P)) {
+      using wrapping = reg::of<std::make_unsigned_t<T> >;
+      return builtin_operator<P>(reg::as<wrapping>(a), reg::as<wrapping>(rest)...);
+    } else {
+      return builtin_operator<P>(a, rest...);
+    }
+  }
+
+  /// Piece `i` of `x` converted to `To`, which may be twice or half as wide.
+  template <class To, lanes V>
+  VKX_INLINE static reg::of<To> converted(const V& x, std::size_t i) {
+    constexpr std::size_t from_bytes = sizeof(register_element<element_t<V> >);
+    if constexpr (sizeof(To) == from_bytes) {
+      return __builtin_convertvector(x.raw[i], reg::of<To>);
+    } else if constexpr (sizeof(To) > from_bytes) {
+      const auto both = x.raw[i / 2];
+      const auto half = i % 2 == 0 ? reg::pick<0, 1>(both, both, every_lane<To>{})
+                                   : reg::pick<reg::bytes / sizeof(To), 1>(both, both, every_lane<To>{});
+      return __builtin_convertvector(half, reg::of<To>);
+    } else {
+      using half = reg::of<To, reg::bytes / 2>;
+      return reg::pick<0, 1>(__builtin_convertvector(x.raw[2 * i], half),
+                             __builtin_convertvector(x.raw[2 * i + 1], half), every_lane<To>{});
+    }
+  }
+};
+
+/// The lanes for a kernel whose widest element has that size. Two registers a value give the processor
+/// two independent chains to overlap; more would spill.
+template <int ElementBytes>
+using host_family = simd_family<2 * VKX_REGISTER_BYTES / (ElementBytes <= 4 ? 4 : 8)>;
+
+#endif
+
+}  // namespace VKX_ISA
+}  // namespace vkx::detail

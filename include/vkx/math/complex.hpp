@@ -1,0 +1,4 @@
+// Every function of a complex argument.
+#pragma once
+
+#include "vkx/math/complex_lanes.hpp"
