@@ -1,0 +1,4 @@
+// The Vulkan back end, compiled once for vkx::compiled.
+#include "vkx/core/discovery.hpp"
+
+vkx::detail::discovery vkx::detail::discover_with_compiled_backend() { return {{}, "not built"}; }

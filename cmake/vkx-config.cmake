@@ -1,0 +1,7 @@
+include(${CMAKE_CURRENT_LIST_DIR}/vkx-dependencies.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/vkx-cpu-targets.cmake)
+if(TARGET vkx::detail_vulkan)
+  include(${CMAKE_CURRENT_LIST_DIR}/vkx-vulkan-targets.cmake OPTIONAL)
+elseif(NOT vkx_FIND_QUIETLY)
+  message(STATUS "vkx: only vkx::cpu is available: ${vkx_vulkan_problem}")
+endif()

@@ -1,0 +1,120 @@
+// Runs a kernel over two-dimensional blocks, packing into tiles the operands that are not dense.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <new>
+
+#include "vkx/core/walk.hpp"
+#include "vkx/cpu/copy_block.hpp"
+#include "vkx/cpu/dense_runner.hpp"
+
+namespace vkx::detail {
+
+/// The largest block, over the last two axes of a walk.
+struct block_size {
+  std::int64_t rows;
+  std::int64_t columns;
+  /// Rows too short for a loop of their own run as one: a block then spans whole rows.
+  bool joins_rows;
+};
+
+class block_runner {
+ public:
+  /// An output without storage stays in its tile, for the caller to read.
+  block_runner(const launch& work, const walk& plan, block_size limit, bool stream)
+      : plan_(plan),
+        outputs_(work.outputs.size()),
+        joins_rows_(limit.joins_rows),
+        dense_(work, stream, memory_),
+        tiles_(memory_.take<tile>(plan.operands.size())) {
+    for (std::size_t i = 0; i < plan.operands.size(); ++i) {
+      tile* const made = new (tiles_ + i) tile{};
+      if (is_dense_in_block(plan, plan.operands[i], joins_rows_)) continue;
+      const auto bytes = limit.rows * limit.columns * plan.operands[i].elements->element_bytes();
+      made->first = memory_.take<std::byte>(static_cast<std::size_t>(bytes));
+    }
+  }
+
+  static bool is_dense_in_block(const walk& plan, const walk::operand& operand, bool joins_rows) {
+    const int last = plan.rank() - 1;
+    return operand.elements->memory && operand.strides[last] == 1 &&
+           (!joins_rows || plan.extents[last - 1] == 1 || operand.strides[last - 1] == plan.extents[last]);
+  }
+
+  /// Runs the block whose first element has that index.
+  VKX_OUTLINE void run(const shape& index, std::int64_t rows, std::int64_t columns) {
+    const std::size_t operands = plan_.operands.size();
+    for (std::size_t i = 0; i < operands; ++i) prepare(i, index, rows, columns);
+    for (std::int64_t row = 0; row < (joins_rows_ ? 1 : rows); ++row) {
+      for (std::size_t i = 0; i < operands; ++i) dense_.pointers[i] = tiles_[i].dense.at(row, 0);
+      dense_.run(joins_rows_ ? rows * columns : columns);
+    }
+    for (std::size_t i = 0; i < outputs_; ++i) {
+      const view& output = *plan_.operands[i].elements;
+      if (tiles_[i].first == nullptr || !output.memory) continue;
+      copy_block(output.element_bytes(), layout_of(i, tiles_[i].offset), tiles_[i].dense, rows, columns);
+    }
+  }
+
+  /// The last block of an output without storage, in row-major order.
+  std::byte* tile_of(std::size_t output) const { return tiles_[output].first; }
+
+ private:
+  struct tile {
+    std::byte* first = nullptr;  // null if the operand is used where it lies
+    block_layout dense{};
+    std::int64_t offset = std::numeric_limits<std::int64_t>::min();
+    std::int64_t rows = 0;
+    std::int64_t columns = 0;
+  };
+
+  block_layout layout_of(std::size_t i, std::int64_t offset) const {
+    const walk::operand& operand = plan_.operands[i];
+    const int bytes = operand.elements->element_bytes();
+    return {operand.elements->memory->host + offset * bytes, operand.strides[plan_.rank() - 2] * bytes,
+            operand.strides[plan_.rank() - 1] * bytes};
+  }
+
+  void prepare(std::size_t i, const shape& index, std::int64_t rows, std::int64_t columns) {
+    const walk::operand& operand = plan_.operands[i];
+    std::int64_t offset = operand.offset;
+    for (int axis = 0; axis < plan_.rank(); ++axis) offset += index[axis] * operand.strides[axis];
+    tile& own = tiles_[i];
+    if (own.first == nullptr) {
+      own.dense = layout_of(i, offset);
+      return;
+    }
+    // A broadcast operand often gives the same tile again.
+    if (offset == own.offset && rows <= own.rows && columns == own.columns) return;
+    const int bytes = operand.elements->element_bytes();
+    own = {own.first, {own.first, columns * bytes, bytes}, offset, rows, columns};
+    if (i < outputs_) return;
+    if (operand.elements->memory) {
+      copy_block(bytes, own.dense, layout_of(i, offset), rows, columns);
+    } else {
+      fill_positions(own, operand.strides);
+    }
+  }
+
+  void fill_positions(const tile& own, const shape& strides) const {
+    const std::int64_t step = strides[plan_.rank() - 1];
+    for (std::int64_t row = 0; row < own.rows; ++row) {
+      std::int64_t position = own.offset + row * strides[plan_.rank() - 2];
+      std::byte* at = own.dense.at(row, 0);
+      for (std::int64_t left = own.columns; left > 0; --left, position += step, at += sizeof position) {
+        std::memcpy(at, &position, sizeof position);
+      }
+    }
+  }
+
+  const walk& plan_;
+  std::size_t outputs_;
+  bool joins_rows_;
+  scratch memory_;
+  dense_runner dense_;
+  tile* tiles_;
+};
+
+}  // namespace vkx::detail

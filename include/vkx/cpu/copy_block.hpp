@@ -1,0 +1,115 @@
+// Copies a two-dimensional block of elements between any two layouts.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include "vkx/lanes/registers.hpp"
+
+namespace vkx::detail {
+
+/// Where a block lies. The steps are in bytes.
+struct block_layout {
+  std::byte* first;
+  std::int64_t row_step;
+  std::int64_t column_step;
+
+  std::byte* at(std::int64_t row, std::int64_t column) const {
+    return first + row * row_step + column * column_step;
+  }
+};
+
+inline namespace VKX_ISA {
+
+template <std::size_t Bytes>
+void copy_elements(block_layout to, block_layout from, std::int64_t rows, std::int64_t columns) {
+  if (columns < 8 && rows > columns) {  // keep the inner loop long
+    std::swap(rows, columns);
+    std::swap(to.row_step, to.column_step);
+    std::swap(from.row_step, from.column_step);
+  }
+  for (std::int64_t row = 0; row < rows; ++row) {
+    std::byte* target = to.at(row, 0);
+    const std::byte* source = from.at(row, 0);
+    std::int64_t left = columns;
+    if (to.column_step == Bytes && from.column_step == 0) {
+      std::array<std::byte, 32> pattern;
+      VKX_UNROLL
+      for (std::size_t at = 0; at < pattern.size(); at += Bytes) std::memcpy(&pattern[at], source, Bytes);
+      for (constexpr std::int64_t each = 32 / Bytes; left >= each; left -= each, target += pattern.size()) {
+        std::memcpy(target, pattern.data(), pattern.size());
+      }
+    }
+    for (std::int64_t i = 0; i < left; ++i) {
+      std::memcpy(target + i * to.column_step, source + i * from.column_step, Bytes);
+    }
+  }
+}
+
+/// Copies from dense columns to dense rows, a square of 16-byte vectors at a time.
+template <class T>
+void transpose_elements(block_layout to, block_layout from, std::int64_t rows, std::int64_t columns) {
+  std::int64_t rows_done = 0;
+  std::int64_t columns_done = 0;
+#if VKX_REGISTER_BYTES != 0
+  using vector = reg::of<T, 16>;
+  constexpr std::int64_t side = 16 / sizeof(T);
+  constexpr std::make_index_sequence<side> every_lane;
+  rows_done = rows / side * side;
+  columns_done = columns / side * side;
+  for (std::int64_t column = 0; column < columns_done; column += side) {
+    for (std::int64_t row = 0; row < rows_done; row += side) {
+      vector square[side];  // NOLINT(modernize-avoid-c-arrays): a template argument loses vector_size
+      VKX_UNROLL
+      for (std::int64_t i = 0; i < side; ++i) square[i] = reg::load<vector>(from.at(row, column + i));
+      VKX_UNROLL
+      for (std::int64_t round = 1; round < side; round *= 2) {
+        vector mixed[side];  // NOLINT(modernize-avoid-c-arrays)
+        VKX_UNROLL
+        for (std::int64_t i = 0; i < side / 2; ++i) {
+          mixed[2 * i] = reg::interleave<0>(square[i], square[i + side / 2], every_lane);
+          mixed[2 * i + 1] = reg::interleave<side / 2>(square[i], square[i + side / 2], every_lane);
+        }
+        VKX_UNROLL
+        for (std::int64_t i = 0; i < side; ++i) square[i] = mixed[i];
+      }
+      VKX_UNROLL
+      for (std::int64_t i = 0; i < side; ++i) std::memcpy(to.at(row + i, column), &square[i], sizeof(vector));
+    }
+  }
+#endif
+  const auto copy_rest = [&](std::int64_t row, std::int64_t column, std::int64_t last_row) {
+    if (row == last_row || column == columns) return;
+    copy_elements<sizeof(T)>({to.at(row, column), to.row_step, to.column_step},
+                             {from.at(row, column), from.row_step, from.column_step}, last_row - row,
+                             columns - column);
+  };
+  copy_rest(0, columns_done, rows_done);
+  copy_rest(rows_done, 0, rows);
+}
+
+VKX_OUTLINE void copy_block(int bytes, block_layout to, block_layout from, std::int64_t rows,
+                            std::int64_t columns) {
+  if (to.column_step == bytes && from.column_step == bytes && columns >= 8) {
+    for (std::int64_t row = 0; row < rows; ++row) {
+      std::memcpy(to.at(row, 0), from.at(row, 0), static_cast<std::size_t>(columns * bytes));
+    }
+    return;
+  }
+  const bool transposes = to.column_step == bytes && from.row_step == bytes && from.column_step != 0;
+  switch (bytes) {
+    case 1: return copy_elements<1>(to, from, rows, columns);
+    case 2: return copy_elements<2>(to, from, rows, columns);
+    case 4:
+      return (transposes ? transpose_elements<std::uint32_t> : copy_elements<4>)(to, from, rows, columns);
+    case 8:
+      return (transposes ? transpose_elements<std::uint64_t> : copy_elements<8>)(to, from, rows, columns);
+    default: return copy_elements<16>(to, from, rows, columns);
+  }
+}
+
+}  // namespace VKX_ISA
+}  // namespace vkx::detail

@@ -1,0 +1,123 @@
+// Cuts an elementwise launch into blocks and shares them among threads.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+#include "vkx/core/overlap.hpp"
+#include "vkx/cpu/block_runner.hpp"
+#include "vkx/cpu/threads.hpp"
+
+namespace vkx::detail {
+
+inline constexpr std::int64_t tile_elements = 1024;  // a few tiles fit the first-level cache together
+inline constexpr std::int64_t short_row = 64;
+
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+/// The outer axis along which some operand is denser than along the last one, or -1.
+inline int transposed_axis(const walk& plan) {
+  const int last = plan.rank() - 1;
+  for (const walk::operand& each : plan.operands) {
+    for (int axis = 0; axis < last; ++axis) {
+      const std::int64_t stride = std::abs(each.strides[axis]);
+      if (stride != 0 && stride * 8 < std::abs(each.strides[last]) && plan.extents[axis] >= 4) return axis;
+    }
+  }
+  return -1;
+}
+
+/// Chooses the block, and moves the axis that gives its rows into second-last place.
+inline block_size arrange_blocks(walk& plan, bool& packs) {
+  if (plan.rank() == 1) {
+    plan.append_unit_axis();
+    plan.swap_axes(0, 1);
+  }
+  const int last = plan.rank() - 1;
+  const std::int64_t columns = plan.extents[last];
+  packs = true;
+  if (columns < short_row) {
+    if (plan.extents[last - 1] * columns < tile_elements / 4) {
+      const auto longest =
+          std::max_element(plan.extents.begin(), plan.extents.end() - 1) - plan.extents.begin();
+      plan.swap_axes(static_cast<int>(longest), last - 1);
+    }
+    return {tile_elements / columns / 16 * 16, columns, true};
+  }
+  if (const int across = transposed_axis(plan); across >= 0) {
+    plan.swap_axes(across, last - 1);
+    return {std::min<std::int64_t>(plan.extents[last - 1], 64), std::min<std::int64_t>(columns, 256), false};
+  }
+  packs = false;
+  for (const walk::operand& each : plan.operands) {
+    packs = packs || !block_runner::is_dense_in_block(plan, each, false);
+  }
+  const std::int64_t most = packs ? tile_elements : 8 * tile_elements;
+  return {std::max<std::int64_t>(most / columns, 1), std::min(most, columns), false};
+}
+
+/// Results too large for the caches are written past them, which saves reading them in first.
+inline bool should_stream(const launch& work) {
+  constexpr std::size_t cache_bytes = std::size_t{16} << 20;
+  std::size_t bytes = 0;
+  for (const view* output : work.outputs) {
+    bytes += output->bytes();
+    for (const view* input : work.inputs) {
+      if (reads_in_place(*input, *output)) return false;
+    }
+  }
+  return bytes >= cache_bytes;
+}
+
+VKX_OUTLINE void run_in_blocks(const launch& work) {
+  walk plan = plan_walk(work.space.extents, work.outputs, work.inputs);
+  bool packs = false;
+  block_size limit = arrange_blocks(plan, packs);
+  const int last = plan.rank() - 1;
+  bool stream = should_stream(work);
+  for (std::size_t i = 0; i < work.outputs.size(); ++i) {
+    stream = stream && block_runner::is_dense_in_block(plan, plan.operands[i], limit.joins_rows);
+  }
+  // memcpy picks its best method only when it is given a long run.
+  if (work.code == nullptr && !packs)
+    limit.columns = std::max(limit.columns, divide_up(plan.extents[last], 16));
+
+  shape counts = plan.extents;
+  counts[last - 1] = divide_up(counts[last - 1], limit.rows);
+  counts[last] = divide_up(counts[last], limit.columns);
+  const auto run_blocks = [&](std::int64_t first, std::int64_t end) {
+    block_runner runner(work, plan, limit, stream);
+    shape index = counts;
+    for (std::int64_t block = first; block < end; ++block) {
+      std::int64_t rest = block;
+      for (int axis = last; axis >= 0; rest /= counts[axis--]) index[axis] = rest % counts[axis];
+      index[last - 1] *= limit.rows;
+      index[last] *= limit.columns;
+      runner.run(index, std::min(limit.rows, plan.extents[last - 1] - index[last - 1]),
+                 std::min(limit.columns, plan.extents[last] - index[last]));
+    }
+  };
+  share_among_threads(checked_size("eval", counts), work.space.size >= parallel_elements, run_blocks);
+}
+
+inline void run_elementwise(const launch& work) {
+  // Small and dense is the common case in which planning would cost as much as the work.
+  bool is_simple = work.space.size < parallel_elements;
+  for (const auto views : {work.outputs, work.inputs}) {
+    for (const view* each : views) {
+      is_simple = is_simple && each->memory && each->size == work.space.size && each->is_dense();
+    }
+  }
+  if (!is_simple) return run_in_blocks(work);
+
+  scratch memory;
+  dense_runner runner(work, false, memory);
+  std::byte** next = runner.pointers;
+  for (const auto views : {work.outputs, work.inputs}) {
+    for (const view* each : views) *next++ = each->host_address();
+  }
+  runner.run(work.space.size);
+}
+
+}  // namespace vkx::detail

@@ -1,0 +1,123 @@
+// Turns a tree of nodes into launches.
+//
+// A node has a `formula`; `space()`, its domain (null for a scalar); and `bind`, which lists its
+// arguments in the order in which the formula takes them.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "vkx/expr/formula.hpp"
+#include "vkx/runtime/execute.hpp"
+
+namespace vkx::detail {
+
+inline bool same_elements(const view& a, const view& b) {
+  return a.memory == b.memory && a.offset == b.offset && a.type == b.type && a.extents == b.extents &&
+         a.strides == b.strides;
+}
+
+/// What lasts for one evaluation.
+class evaluation {
+ public:
+  explicit evaluation(backend& on) : executor(on) {}
+
+  /// Keeps a view alive until the end. Equal views get one address, by which a shader merges them.
+  VKX_OUTLINE const view* keep(view elements) {
+    for (const shared_view& kept : kept_) {
+      if (same_elements(*kept, elements)) return kept.get();
+    }
+    return kept_.emplace_back(share(std::move(elements))).get();
+  }
+
+  backend& executor;
+
+ private:
+  std::vector<shared_view> kept_;
+};
+
+/// Where the next argument of each sort goes.
+template <purpose Purpose>
+struct binder {
+  evaluation& context;
+  const view** inputs;
+  scalar_argument* scalars;
+  const void** functions;
+};
+
+/// A kernel body with the arguments of the nodes that it was made from.
+template <class Body, purpose Purpose>
+struct bound_kernel {
+  std::array<const view*, Body::uses.inputs> inputs;
+  std::array<scalar_argument, Body::uses.scalars> scalars;
+  std::array<const void*, Body::uses.functions> functions;
+
+  explicit bound_kernel(evaluation& context, const auto&... nodes) {
+    binder<Purpose> next{context, inputs.data(), scalars.data(), functions.data()};
+    (nodes.bind(next), ...);
+  }
+
+  launch over(const domain& space, std::span<const view* const> outputs) const {
+    return {space, code(), outputs, inputs, scalars, functions};
+  }
+
+ private:
+  template <class T>
+  static std::true_type copies(store_each<input_formula<T>>* /*body*/);
+  static std::false_type copies(void* /*body*/);
+
+  static const kernel* code() {
+    if constexpr (decltype(copies(static_cast<Body*>(nullptr)))::value) {
+      return nullptr;
+    } else {
+      return &kernel_for<Body, Purpose>;
+    }
+  }
+};
+
+template <purpose Purpose, class... Nodes>
+using bound_nodes = bound_kernel<store_each<typename Nodes::formula...>, Purpose>;
+
+/// Evaluates nodes of one domain into new storage, with one kernel.
+template <purpose Purpose, class... Nodes>
+std::array<view, sizeof...(Nodes)> evaluate_fresh(evaluation& context, const domain& space,
+                                                  const Nodes&... nodes) {
+  const bound_nodes<Purpose, Nodes...> bound(context, nodes...);
+  std::array results{allocate_view(context.executor, space, dtype_of<typename Nodes::value_type>)...};
+  std::array<const view*, sizeof...(Nodes)> outputs;
+  for (std::size_t i = 0; i < results.size(); ++i) outputs[i] = &results[i];
+  execute_apart(context.executor, bound.over(space, outputs));
+  return results;
+}
+
+/// A node that only names elements in memory, at the latest once it is bound.
+template <class Node>
+concept stored_node = std::same_as<typename Node::formula, input_formula<typename Node::value_type>>;
+
+/// The node's elements in memory, which may be those of an operand and may repeat.
+template <purpose Purpose, class Node>
+view stored(evaluation& context, const Node& node) {
+  if constexpr (stored_node<Node>) {
+    return *bound_nodes<Purpose, Node>(context, node).inputs[0];
+  } else {
+    return std::move(evaluate_fresh<Purpose>(context, *node.space(), node)[0]);
+  }
+}
+
+/// The elements of a node that is not a tensor, in dense storage of their own.
+template <purpose Purpose, class Node>
+view materialise(evaluation& context, const Node& node) {
+  view result = stored<Purpose>(context, node);
+  return result.is_dense() ? result : dense_copy(context.executor, result);
+}
+
+template <class... Nodes>
+void assign_nodes(const std::array<const view*, sizeof...(Nodes)>& targets, const Nodes&... nodes) {
+  check_assignment(targets, std::array{nodes.space()...});
+  evaluation context(backend_of(targets[0]->device));
+  execute(context.executor,
+          bound_nodes<purpose::run, Nodes...>(context, nodes...).over(*targets[0], targets));
+}
+
+}  // namespace vkx::detail

@@ -1,0 +1,152 @@
+// The members that every expression has, tensors included.
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "vkx/core/axis_map.hpp"
+#include "vkx/expr/evaluate.hpp"
+#include "vkx/ops/op.hpp"
+
+namespace vkx {
+
+template <element T>
+class tensor;
+
+namespace detail {
+
+struct expression_algebra;
+template <class Operand>
+class view_node;
+template <class Operand>
+class reshape_node;
+
+struct expression_base : operand_base {
+  using algebra = expression_algebra;
+};
+
+template <class E>
+inline constexpr bool is_tensor = false;
+template <class T>
+inline constexpr bool is_tensor<tensor<T>> = true;
+
+/// The node that stands for an operand in a tree. Tensors have an overload of their own.
+template <class Node>
+  requires requires { typename std::remove_cvref_t<Node>::formula; }
+Node&& as_node(Node&& node) {
+  return std::forward<Node>(node);
+}
+
+template <class E>
+using node_t = std::remove_cvref_t<decltype(as_node(std::declval<E>()))>;
+
+template <class Derived, class T>
+class expression_members : public expression_base {
+ public:
+  using value_type = T;
+
+  vkx::shape shape() const { return own_space().extents; }
+  int rank() const { return rank_of(own_space().extents); }
+  std::int64_t size() const { return own_space().size; }
+  vkx::device device() const { return own_space().device; }
+
+  tensor<T> to(const vkx::device& target) const {
+    const tensor<T> here = self();
+    return tensor<T>(share(moved_to(elements_of(here), target)));
+  }
+
+  tensor<T> clone() const {
+    if constexpr (is_tensor<Derived>) {
+      return tensor<T>(share(dense_copy(backend_of(own_space().device), elements_of(self()))));
+    } else {
+      return self();
+    }
+  }
+
+  void copy_to(std::span<T> values) const {
+    if (std::ssize(values) != size()) {
+      fail<shape_error>("copy_to", "shape ", shape(), " has ", size(), " elements, but the span has ",
+                        values.size());
+    }
+    if (own_space().device.is_cpu()) {
+      const view target = borrowed_view(values.data(), false, own_space().extents, dtype_of<T>);
+      assign_nodes({&target}, as_node(self()));
+    } else {
+      download(elements_of(tensor<T>(self())), values.data());
+    }
+  }
+
+  std::vector<T> to_vector() const {
+    const auto count = static_cast<std::size_t>(size());
+    if constexpr (std::same_as<T, bool>) {
+      const tensor<T> on_host = to(cpu()).clone();
+      return std::vector<bool>(on_host.data(), on_host.data() + count);
+    } else {
+      std::vector<T> values(count);
+      copy_to(values);
+      return values;
+    }
+  }
+
+  T item() const {
+    if (size() != 1) fail<shape_error>("item", "shape ", shape(), " does not have exactly one element");
+    T value{};
+    download(elements_of(tensor<T>(self())), &value);
+    return value;
+  }
+
+  auto reshape(const vkx::shape& extents) const {
+    const domain space{reshaped_extents(own_space(), extents), size(), device()};
+    if constexpr (is_tensor<Derived>) {
+      return tensor<T>(share(reshaped(backend_of(space.device), elements_of(self()), space.extents)));
+    } else {
+      return reshape_node<Derived>(self(), space);
+    }
+  }
+
+  auto transpose() const { return mapped(transpose_map(shape())); }
+  auto matrix_transpose() const { return mapped(matrix_transpose_map(shape())); }
+  auto permute(const vkx::shape& order) const { return mapped(permute_map(shape(), order)); }
+  auto diagonal() const { return mapped(diagonal_map(shape())); }
+  auto broadcast_to(const vkx::shape& extents) const { return mapped(broadcast_map(shape(), extents)); }
+  auto unsqueeze(std::int64_t axis) const { return mapped(unsqueeze_map(shape(), axis)); }
+  auto squeeze(std::int64_t axis) const { return mapped(squeeze_map(shape(), axis)); }
+
+  /// Each item is an integer, a `range` or `ellipsis`.
+  template <std::convertible_to<slice_item>... Items>
+  auto slice(const Items&... items) const {
+    return mapped(slice_map(shape(), std::array<slice_item, sizeof...(Items)>{items...}));
+  }
+
+ private:
+  const Derived& self() const { return static_cast<const Derived&>(*this); }
+
+  const domain& own_space() const {
+    if constexpr (is_tensor<Derived>) {
+      return elements_of(self());
+    } else {
+      return *self().space();
+    }
+  }
+
+  auto mapped(const axis_map& map) const {
+    if constexpr (is_tensor<Derived>) {
+      return tensor<T>(share(mapped_view(elements_of(self()), map)));
+    } else {
+      return view_node<Derived>(self(), map);
+    }
+  }
+};
+
+}  // namespace detail
+
+template <class E>
+concept expression = std::derived_from<std::remove_cvref_t<E>, detail::expression_base>;
+
+template <expression E>
+using value_type_t = typename std::remove_cvref_t<E>::value_type;
+
+}  // namespace vkx

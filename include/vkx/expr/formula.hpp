@@ -1,0 +1,128 @@
+// An expression without its data: a pure type that says what to do with a kernel's arguments.
+// Views vanish here, so expressions that differ only in those share one kernel.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <utility>
+
+#include "vkx/codegen/trace.hpp"
+#include "vkx/cpu/loop.hpp"
+#include "vkx/ops/lane_value.hpp"
+
+namespace vkx::detail {
+
+/// How many arguments a formula takes, or how many come before its own.
+struct slots {
+  std::size_t inputs = 0;
+  std::size_t scalars = 0;
+  std::size_t functions = 0;
+  int widest_bytes = 0;
+
+  friend constexpr slots operator+(const slots& a, const slots& b) {
+    return {a.inputs + b.inputs, a.scalars + b.scalars, a.functions + b.functions,
+            std::max(a.widest_bytes, b.widest_bytes)};
+  }
+};
+
+template <class T>
+inline constexpr slots width_of{.widest_bytes = facts(dtype_of<T>).bytes};
+
+/// The arguments of the first `Count` formulas.
+template <std::size_t Count, class... Formulas>
+inline constexpr slots slots_before = [] {
+  slots sum;
+  [[maybe_unused]] std::size_t index = 0;
+  ((sum = index++ < Count ? sum + Formulas::uses : sum), ...);
+  return sum;
+}();
+
+template <class T>
+struct input_formula {
+  using value_type = T;
+  static constexpr slots uses = slots{.inputs = 1} + width_of<T>;
+
+  template <class Port>
+  VKX_INLINE static auto evaluate(const Port& port, slots at) {
+    return lane_value<T, typename Port::family>(load_element<T>(port, at.inputs));
+  }
+};
+
+template <class T>
+struct scalar_formula {
+  using value_type = T;
+  static constexpr slots uses = slots{.scalars = 1} + width_of<T>;
+
+  template <class Port>
+  VKX_INLINE static auto evaluate(const Port& port, slots at) {
+    using family = typename Port::family;
+    return lane_value<T, family>(assemble_scalar<T, family>(
+        [&]<class V>(std::type_identity<V>, std::size_t part)
+            VKX_INLINE_LAMBDA { return port.template scalar<V>(at.scalars, part); }));
+  }
+};
+
+/// Calls `use` with the values of several formulas whose arguments follow each other from `at`.
+template <class... Formulas, class Port, class Use, std::size_t... I>
+VKX_INLINE auto with_values(const Port& port, slots at, const Use& use,
+                            std::index_sequence<I...> /*positions*/) {
+  return use(Formulas::evaluate(port, at + slots_before<I, Formulas...>)...);
+}
+
+template <class Op, class... Operands>
+struct op_formula {
+  using types = signature<Op, operand_type{dtype_of<typename Operands::value_type>, false}...>;
+  using value_type = typename types::result;
+  static constexpr slots uses = (width_of<value_type> + ... + Operands::uses);
+
+  template <class Port>
+  VKX_INLINE static auto evaluate(const Port& port, slots at) {
+    const auto apply = [](const auto&... x) VKX_INLINE_LAMBDA {
+      return lane_algebra<typename Port::family>::template apply<Op>(x...);
+    };
+    return with_values<Operands...>(port, at, apply, std::index_sequence_for<Operands...>{});
+  }
+};
+
+/// A kernel body that stores each formula in its own output.
+template <class... Formulas>
+struct store_each {
+  static constexpr slots uses = (Formulas::uses + ...);
+  static constexpr std::size_t output_count = sizeof...(Formulas);
+
+  template <class Port>
+  VKX_INLINE static void run(const Port& port) {
+    // Every value is there before the first store, as an output may be an input too.
+    const auto store = [&]<class... Values>(const Values&... values) VKX_INLINE_LAMBDA {
+      std::size_t output = 0;
+      (store_element<typename Values::value_type>(port, output++, values.lanes), ...);
+    };
+    with_values<Formulas...>(port, {}, store, std::index_sequence_for<Formulas...>{});
+  }
+};
+
+template <class Body>
+void trace_body(program& target, const trace_arguments& arguments) {
+  target.outputs.resize(Body::output_count);
+  Body::run(trace_port(target, arguments));
+}
+
+/// Why an expression is being evaluated. Each purpose compiles only the forms of a kernel that it needs.
+enum class purpose : std::uint8_t { run, list_shaders };
+
+inline namespace VKX_ISA {
+
+template <class Body, purpose Purpose>
+inline constexpr kernel kernel_for = [] {
+  kernel code{1, nullptr, nullptr};
+  if constexpr (Purpose == purpose::run) code = {loop_port<Body>::family::width, cpu_loop<Body>, nullptr};
+#ifdef VKX_NO_VULKAN
+  if constexpr (Purpose == purpose::list_shaders)
+#endif
+    code.trace = trace_body<Body>;
+  return code;
+}();
+
+}  // namespace VKX_ISA
+}  // namespace vkx::detail

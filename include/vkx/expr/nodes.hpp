@@ -1,0 +1,136 @@
+// The nodes of an elementwise expression: tensors, scalars and ops.
+#pragma once
+
+#include <cstring>
+#include <initializer_list>
+#include <memory>
+#include <utility>
+
+#include "vkx/expr/expression.hpp"
+
+namespace vkx::detail {
+
+template <class T>
+struct leaf_node : expression_members<leaf_node<T>, T> {
+  using formula = input_formula<T>;
+
+  shared_view elements;
+
+  explicit leaf_node(shared_view given) : elements(std::move(given)) {}
+
+  const domain* space() const { return elements.get(); }
+  void bind(auto& next) const { *next.inputs++ = elements.get(); }
+};
+
+inline std::uint32_t new_scalar_identity() {
+  static thread_local std::uint32_t last = 0;
+  return ++last;
+}
+
+template <class T>
+struct scalar_node {
+  using value_type = T;
+  using formula = scalar_formula<T>;
+
+  compute_t<T> value;
+  std::uint32_t identity = new_scalar_identity();
+
+  static const domain* space() { return nullptr; }
+
+  void bind(auto& next) const {
+    const std::conditional_t<std::same_as<T, bool>, std::uint32_t, compute_t<T>> whole_words = value;
+    *next.scalars = {{}, sizeof whole_words / 4, identity};
+    std::memcpy(next.scalars++->words.data(), &whole_words, sizeof whole_words);
+  }
+};
+
+/// The domain that several operands broadcast to. It is nearly always one of theirs, and then only points
+/// there: domains live on the heap, and the operands keep them alive.
+class joint_domain {
+ public:
+  VKX_OUTLINE joint_domain(const char* operation, std::initializer_list<const domain*> operands) {
+    for (const domain* next : operands) {
+      if (next == nullptr || next == joint_) continue;
+      if (joint_ == nullptr) {
+        joint_ = next;
+        continue;
+      }
+      require_same_device(operation, joint_->device, next->device);
+      if (next->extents != joint_->extents) widen(operation, *next);
+    }
+  }
+
+  const domain* get() const { return joint_; }
+
+ private:
+  VKX_OUTLINE void widen(const char* operation, const domain& next) {
+    const shape extents = broadcast_shapes(operation, joint_->extents, next.extents);
+    if (extents == joint_->extents) return;
+    if (extents != next.extents)
+      own_ = std::make_shared<domain>(checked_domain(operation, extents, next.device));
+    joint_ = extents == next.extents ? &next : own_.get();
+  }
+
+  const domain* joint_ = nullptr;
+  std::shared_ptr<const domain> own_;
+};
+
+/// A node's operands. std::tuple would do, but compiles several times slower when nested.
+template <std::size_t I, class Node>
+struct child {
+  Node node;
+};
+
+template <class Positions, class... Nodes>
+struct indexed_children;
+
+template <std::size_t... I, class... Nodes>
+struct indexed_children<std::index_sequence<I...>, Nodes...> : child<I, Nodes>... {
+  joint_domain joint;
+
+  template <class... Given>
+  explicit indexed_children(const char* operation, Given&&... given)
+      : child<I, Nodes>{as_node(std::forward<Given>(given))}...,
+        joint(operation, {this->child<I, Nodes>::node.space()...}) {}
+
+  void bind(auto& next) const { (this->child<I, Nodes>::node.bind(next), ...); }
+  void for_each(const auto& visit) const { (visit(this->child<I, Nodes>::node), ...); }
+};
+
+template <class... Nodes>
+using children = indexed_children<std::index_sequence_for<Nodes...>, Nodes...>;
+
+template <class Op, class... Operands>
+struct op_node : expression_members<op_node<Op, Operands...>,
+                                    typename op_formula<Op, typename Operands::formula...>::value_type> {
+  using formula = op_formula<Op, typename Operands::formula...>;
+
+  children<Operands...> operands;
+
+  template <class... Given>
+  explicit op_node(std::in_place_t /*tag*/, Given&&... given)
+      : operands(Op::name, std::forward<Given>(given)...) {}
+
+  const domain* space() const { return operands.joint.get(); }
+  void bind(auto& next) const { operands.bind(next); }
+};
+
+/// On expressions, an op builds a node.
+struct expression_algebra {
+  static constexpr int priority = 0;
+
+  template <class A>
+  static constexpr bool admits = true;
+
+  template <class T>
+  static scalar_node<T> lift(const compute_t<T>& value) {
+    return {value};
+  }
+
+  template <class Op, class... A>
+  static auto apply(A&&... operands) {
+    return op_node<Op, node_t<A>...>(std::in_place, std::forward<A>(operands)...);
+  }
+};
+
+}  // namespace vkx::detail

@@ -1,0 +1,112 @@
+// An element inside a kernel: lanes, with the element type that they stand for. `map` hands these out.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "vkx/math/element.hpp"
+#include "vkx/ops/op.hpp"
+
+namespace vkx::detail {
+
+template <class Family>
+struct lane_algebra;
+
+/// Lets a local variable in `map` be updated with `+=` and the like.
+template <class Value>
+struct in_place_operators : operand_base {
+#define VKX_IN_PLACE(symbol) \
+  friend VKX_INLINE Value& operator symbol##=(Value& a, const auto& b) { return a = a symbol b; }
+  VKX_IN_PLACE(+)
+  VKX_IN_PLACE(-)
+  VKX_IN_PLACE(*)
+  VKX_IN_PLACE(/)
+  VKX_IN_PLACE(%)
+  VKX_IN_PLACE(&)
+  VKX_IN_PLACE(|)
+  VKX_IN_PLACE(^)
+  VKX_IN_PLACE(<<)
+  VKX_IN_PLACE(>>)
+#undef VKX_IN_PLACE
+};
+
+template <class T, class Family>
+struct lane_value : in_place_operators<lane_value<T, Family>> {
+  using value_type = T;
+  using algebra = lane_algebra<Family>;
+
+  lanes_of<T, Family> lanes;
+
+  VKX_INLINE explicit lane_value(const lanes_of<T, Family>& given) : lanes(given) {}
+
+  template <std::same_as<bool> Bool>
+  explicit operator Bool() const {
+    static_assert(!std::same_as<Bool, bool>, "a value in map cannot steer `if` or `?:`: use vkx::where");
+    return false;
+  }
+};
+
+/// `x` as operand `I` of `Op`'s formula.
+template <class Op, class Types, std::size_t I, class T, class Family>
+VKX_INLINE auto formula_operand(const lane_value<T, Family>& x) {
+  using promoted = typename Types::template operand<I>;
+  if constexpr (std::same_as<promoted, bool> && I >= Op::conditions && !Op::takes_masks) {
+    return convert_element<std::uint32_t, bool>(x.lanes);
+  } else {
+    return convert_element<promoted, T>(x.lanes);
+  }
+}
+
+template <class Op, class Result, class Family, class... Lanes>
+VKX_INLINE lanes_of<Result, Family> run_formula(const Lanes&... operands) {
+  const auto result = Op::formula(operands...);
+  if constexpr (std::same_as<Result, bool> && integer_lanes<std::remove_const_t<decltype(result)>>) {
+    return result != 0;
+  } else {
+    return wrap<Result>(result);
+  }
+}
+
+/// Tracing gains nothing from inlining, and this way a file compiles each op's tracer once.
+template <class Op, class Result, class Family, class... Lanes>
+VKX_OUTLINE lanes_of<Result, Family> trace_formula(Lanes... operands) {
+  return run_formula<Op, Result, Family>(operands...);
+}
+
+template <class Family>
+struct lane_algebra {
+  static constexpr int priority = 10;
+
+  template <class A>
+  static constexpr bool admits = scalar<A> || requires(A a) { a.lanes; };
+
+  template <class T>
+  VKX_INLINE static lane_value<T, Family> lift(const compute_t<T>& value) {
+    return lane_value<T, Family>(
+        assemble_scalar<T, Family>([&]<class V>(std::type_identity<V>, std::size_t part) VKX_INLINE_LAMBDA {
+          if constexpr (complex_element<T>) {
+            return Family::template argument<V>(part == 0 ? value.real() : value.imag());
+          } else {
+            return Family::template argument<V>(element_t<V>{value});
+          }
+        }));
+  }
+
+  template <class Op, class... T>
+  VKX_INLINE static auto apply(const lane_value<T, Family>&... x) {
+    return compute<Op, signature_of<Op, lane_value<T, Family>...>>(std::index_sequence_for<T...>{}, x...);
+  }
+
+ private:
+  template <class Op, class Types, std::size_t... I, class... Values>
+  VKX_INLINE static auto compute(std::index_sequence<I...> /*positions*/, const Values&... x) {
+    using T = typename Types::result;
+    if constexpr (Family::is_traced) {
+      return lane_value<T, Family>(trace_formula<Op, T, Family>(formula_operand<Op, Types, I>(x)...));
+    } else {
+      return lane_value<T, Family>(run_formula<Op, T, Family>(formula_operand<Op, Types, I>(x)...));
+    }
+  }
+};
+
+}  // namespace vkx::detail

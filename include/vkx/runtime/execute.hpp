@@ -1,0 +1,120 @@
+// Runs a launch safely: whatever overlaps, and whatever types the device lacks.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "vkx/core/launch.hpp"
+#include "vkx/core/overlap.hpp"
+#include "vkx/runtime/transfer.hpp"
+
+namespace vkx::detail {
+
+/// Views made for one launch, in the form that a launch takes them.
+class view_list {
+ public:
+  /// Holds `make(v)` for each of `sources`.
+  template <class Make>
+  view_list(std::span<const view* const> sources, const Make& make) {
+    views_.reserve(sources.size());
+    for (const view* source : sources) pointers_.push_back(&views_.emplace_back(make(*source)));
+  }
+  view_list(const view_list&) = delete;
+  view_list& operator=(const view_list&) = delete;
+  ~view_list() = default;
+
+  operator std::span<const view* const>() const { return pointers_; }
+  const view& operator[](std::size_t i) const { return views_[i]; }
+
+ private:
+  std::vector<view> views_;
+  std::vector<const view*> pointers_;
+};
+
+/// An input on the CPU, without the repeats that broadcasting made.
+inline view input_on_host(const view& input) {
+  view distinct = input;
+  if (!input.memory) return distinct;
+  for (int axis = 0; axis < rank_of(input.extents); ++axis) {
+    if (input.strides[axis] == 0) distinct.extents[axis] = 1;
+  }
+  distinct.size = checked_size("eval", distinct.extents);
+  return moved_to(distinct, cpu());
+}
+
+VKX_OUTLINE void run_on_cpu_instead(backend& executor, const launch& work) {
+  const view_list inputs(work.inputs, input_on_host);
+  const view_list outputs(work.outputs, [](const view& output) {
+    return allocate_view({output.extents, output.size, cpu()}, output.type);
+  });
+  launch on_host = work;
+  on_host.outputs = outputs;
+  on_host.inputs = inputs;
+  backend_of(cpu()).run(on_host);
+  for (std::size_t i = 0; i < work.outputs.size(); ++i) {
+    copy_apart(executor, *work.outputs[i], moved_to(outputs[i], work.space.device));
+  }
+  ++executor.cpu_fallbacks;
+}
+
+/// For a launch whose outputs are new.
+inline void execute_apart(backend& executor, const launch& work) {
+  if (work.space.size > 0 && !executor.run(work)) run_on_cpu_instead(executor, work);
+}
+
+VKX_OUTLINE void execute_through_temporaries(backend& executor, const launch& work) {
+  const view_list temporaries(
+      work.outputs, [&](const view& output) { return allocate_view(executor, output, output.type); });
+  launch redirected = work;
+  redirected.outputs = temporaries;
+  execute_apart(executor, redirected);
+  for (std::size_t i = 0; i < work.outputs.size(); ++i)
+    copy_apart(executor, *work.outputs[i], temporaries[i]);
+}
+
+/// For a launch whose outputs may overlap its inputs: every input is read as it was before.
+VKX_OUTLINE void execute(backend& executor, const launch& work) {
+  if (work.space.size == 0) return;
+  for (const view* output : work.outputs) {
+    for (const view* input : work.inputs) {
+      if (!overlap(*input, *output)) continue;
+      if (!reads_in_place(*input, *output)) return execute_through_temporaries(executor, work);
+      if (work.code == nullptr) return;  // a copy onto itself
+    }
+  }
+  execute_apart(executor, work);
+}
+
+/// Refuses destinations that cannot take a value of each of `sources`, which are null for scalars.
+VKX_OUTLINE void check_assignment(std::span<const view* const> targets,
+                                  std::span<const domain* const> sources) {
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const view& target = *targets[i];
+    if (target.extents != targets[0]->extents) {
+      fail<shape_error>("tie", "the destinations' shapes ", targets[0]->extents, " and ", target.extents,
+                        " differ");
+    }
+    require_same_device("tie", targets[0]->device, target.device);
+    if (sources[i] != nullptr) {
+      if (!broadcasts_to(sources[i]->extents, target.extents)) {
+        fail<shape_error>("assign", "shape ", sources[i]->extents,
+                          " does not broadcast to the destination's ", target.extents);
+      }
+      require_same_device("assign", target.device, sources[i]->device);
+    }
+    if (target.memory->read_only)
+      fail<value_error>("assign", "the destination is read-only: it borrows a const pointer");
+    if (target.size == 0) continue;
+    if (overlaps_itself(target)) {
+      fail<value_error>("assign", "the destination overlaps itself (shape ", target.extents, ", strides ",
+                        target.strides, "); clone() it first");
+    }
+    for (std::size_t earlier = 0; earlier < i; ++earlier) {
+      if (overlap(*targets[earlier], target))
+        fail<value_error>("tie", "destinations ", earlier, " and ", i, " overlap");
+    }
+  }
+}
+
+}  // namespace vkx::detail

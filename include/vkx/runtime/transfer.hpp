@@ -1,0 +1,68 @@
+// Moving elements between the host and devices.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+
+#include "vkx/core/launch.hpp"
+#include "vkx/runtime/devices.hpp"
+
+namespace vkx::detail {
+
+/// `from` must broadcast to `to` and not overlap it.
+inline void copy_apart(backend& executor, const view& to, const view& from) {
+  if (to.size == 0) return;
+  executor.run({to, nullptr, std::array{&to}, std::array{&from}});
+}
+
+VKX_OUTLINE view dense_copy(backend& executor, const view& source) {
+  view copy = allocate_view(executor, source, source.type);
+  copy_apart(executor, copy, source);
+  return copy;
+}
+
+/// A view where strides allow it, and otherwise a copy.
+VKX_OUTLINE view reshaped(backend& executor, const view& source, const shape& extents) {
+  if (std::optional<view> shared = reshape_view(source, extents)) return *std::move(shared);
+  return dense_view({extents, source.size, source.device}, source.type, dense_copy(executor, source).memory);
+}
+
+/// A dense CPU view of memory that the caller keeps alive.
+inline view borrowed_view(const void* first, bool read_only, const shape& extents, dtype type) {
+  auto* const bytes = const_cast<std::byte*>(static_cast<const std::byte*>(first));
+  return dense_view(checked_domain("borrow", extents, cpu()), type,
+                    std::make_shared<storage>(bytes, read_only));
+}
+
+/// New storage on `space.device`, holding the row-major elements at `first`.
+VKX_OUTLINE view upload(const void* first, const domain& space, dtype type) {
+  view fresh = allocate_view(space, type);
+  if (fresh.size > 0) {
+    backend_of(space.device).upload(*fresh.memory, {static_cast<const std::byte*>(first), fresh.bytes()});
+  }
+  return fresh;
+}
+
+/// Writes the elements in row-major order at `first`.
+VKX_OUTLINE void download(const view& source, void* first) {
+  if (source.size == 0) return;
+  backend& owner = backend_of(source.device);
+  const view dense = source.is_dense() ? source : dense_copy(owner, source);
+  owner.download(*dense.memory, static_cast<std::size_t>(dense.offset * dense.element_bytes()),
+                 {static_cast<std::byte*>(first), dense.bytes()});
+}
+
+/// The same elements on `target`: `source` itself if it is there already.
+VKX_OUTLINE view moved_to(const view& source, const device& target) {
+  if (source.device == target) return source;
+  if (source.device.is_cpu()) {
+    const view dense = source.is_dense() ? source : dense_copy(backend_of(source.device), source);
+    return upload(dense.host_address(), {source.extents, source.size, target}, source.type);
+  }
+  const view on_host = allocate_view({source.extents, source.size, cpu()}, source.type);
+  download(source, on_host.host_address());
+  return moved_to(on_host, target);
+}
+
+}  // namespace vkx::detail

@@ -1,0 +1,10 @@
+// All of vkx.
+#pragma once
+
+#include "vkx/expr/creation.hpp"
+#include "vkx/expr/eval.hpp"
+#include "vkx/expr/map.hpp"
+#include "vkx/expr/sequences.hpp"
+#include "vkx/expr/tensor.hpp"
+#include "vkx/ops/all.hpp"
+#include "vkx/runtime/devices.hpp"
