@@ -6,5 +6,7 @@
 #include "vkx/expr/map.hpp"
 #include "vkx/expr/sequences.hpp"
 #include "vkx/expr/tensor.hpp"
+#include "vkx/io/npy.hpp"
+#include "vkx/io/print.hpp"
 #include "vkx/ops/all.hpp"
 #include "vkx/runtime/devices.hpp"
