@@ -1,4 +1,4 @@
 // The Vulkan back end, compiled once for vkx::compiled.
-#include "vkx/core/discovery.hpp"
+#include "vkx/vulkan/discover.hpp"
 
-vkx::detail::discovery vkx::detail::discover_with_compiled_backend() { return {{}, "not built"}; }
+vkx::detail::discovery vkx::detail::discover_with_compiled_backend() { return vulkan::discover(); }

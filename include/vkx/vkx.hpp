@@ -3,6 +3,7 @@
 
 #include "vkx/expr/creation.hpp"
 #include "vkx/expr/eval.hpp"
+#include "vkx/expr/glsl.hpp"
 #include "vkx/expr/map.hpp"
 #include "vkx/expr/sequences.hpp"
 #include "vkx/expr/tensor.hpp"

@@ -40,6 +40,8 @@ void test::on_each_device(void (*body)(const vkx::device&)) {
 }
 
 int main(int argc, char** argv) {
+  // The layer checks hazards between submissions only if asked in this way.
+  setenv("VK_LAYER_ENABLES", "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT", 0);
   vkx::detail::settings_for_vulkan = {
       .on_validation_message =
           [](const char* message) {

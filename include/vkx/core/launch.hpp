@@ -45,14 +45,31 @@ struct kernel {
   void (*trace)(program&, const trace_arguments&);
 };
 
+/// A block of dense rows in host memory.
+struct dense_rows {
+  const std::byte* first;
+  std::int64_t pitch;  ///< In bytes.
+  std::int64_t rows;
+  std::int64_t columns;
+};
+
+/// An associative op that folds many elements of one type into one. Its address identifies it.
+struct reducer {
+  void (*fold_each_row)(const dense_rows&, std::byte* results);
+  void (*fold_each_column)(const dense_rows&, std::byte* results);
+  void (*trace)(program&, const trace_arguments&);  ///< Two inputs and one output.
+};
+
 /// A kernel to run at every index of `space`, to which all the views broadcast.
 struct launch {
   const domain& space;
-  const kernel* code;  ///< Null for a bitwise copy of the one input.
-  std::span<const view* const> outputs;
+  const kernel* code;                    ///< Null for a bitwise copy of the one input.
+  std::span<const view* const> outputs;  ///< Those without storage are discarded.
   std::span<const view* const> inputs;
   std::span<const scalar_argument> scalars = {};
   std::span<const void* const> functions = {};  ///< The lambdas given to `map`.
+  /// If set, just one output has storage, and the axes along which it broadcasts are folded into it.
+  const reducer* fold = nullptr;
 };
 
 }  // namespace vkx::detail

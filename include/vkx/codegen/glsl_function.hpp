@@ -1,0 +1,223 @@
+// Prints a program as one GLSL function over the raw words of its elements.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vkx/codegen/program.hpp"
+#include "vkx/core/error.hpp"
+
+namespace vkx::detail::glsl_text {
+
+/// `pattern` with each of $0 to $9 replaced by that argument.
+VKX_OUTLINE std::string fill(std::string_view pattern, std::initializer_list<text> arguments) {
+  std::string filled;
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] == '$') {
+      filled += arguments.begin()[pattern[++i] - '0'].value;
+    } else {
+      filled += pattern[i];
+    }
+  }
+  return filled;
+}
+
+constexpr std::string_view type_name(dtype type) {
+  switch (type) {
+    case dtype::boolean: return "bool";
+    case dtype::int32: return "int";
+    case dtype::uint32: return "uint";
+    case dtype::int64: return "int64_t";
+    case dtype::uint64: return "uint64_t";
+    case dtype::float32: return "float";
+    default: return "double";
+  }
+}
+
+/// The type that holds an element's bits. Narrow ones sit in the low bits of a word.
+constexpr std::string_view words_type(int bytes) {
+  return bytes <= 4 ? "uint" : bytes == 8 ? "uvec2" : "uvec4";
+}
+
+/// $0 to $2 are the operands, and $3 is the result's type.
+constexpr std::string_view operation_pattern(primitive op, dtype result, dtype operand) {
+  const bool is_logic = result == dtype::boolean;
+  switch (op) {
+    case primitive::add: return "$0 + $1";
+    case primitive::subtract: return "$0 - $1";
+    case primitive::multiply: return "$0 * $1";
+    case primitive::divide: return "$0 / $1";
+    case primitive::negate: return "-$0";
+    case primitive::multiply_add: return "fma($0, $1, $2)";
+    case primitive::multiply_high: return "multiply_high($0, $1)";
+    case primitive::sqrt: return "sqrt($0)";
+    case primitive::lesser: return "$0 < $1 ? $0 : $1";  // min and max treat NaN differently on each driver
+    case primitive::greater: return "$0 > $1 ? $0 : $1";
+    case primitive::bit_and: return is_logic ? "$0 && $1" : "$0 & $1";
+    case primitive::bit_or: return is_logic ? "$0 || $1" : "$0 | $1";
+    case primitive::bit_xor: return is_logic ? "$0 != $1" : "$0 ^ $1";
+    case primitive::bit_not: return is_logic ? "!$0" : "~$0";
+    case primitive::shift_left: return "$0 << uint($1)";
+    case primitive::shift_right: return "$0 >> uint($1)";
+    case primitive::equal: return "$0 == $1";
+    case primitive::not_equal: return "$0 != $1";
+    case primitive::less: return "$0 < $1";
+    case primitive::less_equal: return "$0 <= $1";
+    case primitive::select: return "$0 ? $1 : $2";
+    case primitive::convert: return "$3($0)";
+    case primitive::reinterpret: break;
+  }
+  if (operand == dtype::float32) return "$3(floatBitsToUint($0))";
+  if (operand == dtype::float64) return "$3(doubleBitsToUint64($0))";
+  if (result == dtype::float32) return "uintBitsToFloat(uint($0))";
+  if (result == dtype::float64) return "uint64BitsToDouble(uint64_t($0))";
+  return "$3($0)";
+}
+
+template <class Number>
+std::string digits(Number number, auto... format) {
+  std::array<char, 32> buffer{};
+  return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), number, format...).ptr};
+}
+
+inline std::string literal(dtype type, std::uint64_t bits) {
+  const auto low = static_cast<std::uint32_t>(bits);
+  const std::string low_word = "0x" + digits(low, 16) + "u";
+  const std::string both_words = fill("uvec2($0, 0x$1u)", {low_word, digits(bits >> 32, 16)});
+  if (type == dtype::boolean) return bits != 0 ? "true" : "false";
+  if (type == dtype::uint32) return low_word;
+  if (type == dtype::int32) return fill("int($0)", {low_word});
+  if (facts(type).kind == kind::integer) return fill("$0(0x$1ul)", {type_name(type), digits(bits, 16)});
+
+  // Only normal numbers and +0 have a decimal form that every compiler keeps.
+  const bool is_double = type == dtype::float64;
+  const std::uint64_t top_exponent = is_double ? 0x7ff : 0xff;
+  const std::uint64_t exponent = bits >> (is_double ? 52 : 23) & top_exponent;
+  if (bits != 0 && (exponent == 0 || exponent == top_exponent)) {
+    return is_double ? fill("packDouble2x32($0)", {both_words}) : fill("uintBitsToFloat($0)", {low_word});
+  }
+  std::string decimal = is_double ? digits(std::bit_cast<double>(bits))
+                                  : digits(std::bit_cast<float>(low), std::chars_format::general, 9);
+  if (decimal.find_first_of(".e") == std::string::npos) decimal += ".0";
+  return fill(decimal[0] == '-' ? "($0$1)" : "$0$1", {decimal, is_double ? "lf" : ""});
+}
+
+/// Prints on demand from the outputs. That drops dead code, and leaves inside a rare branch just the values
+/// that nothing before it needed.
+class function_printer {
+ public:
+  /// An output of 0 bytes is left out. Scalar word `i` is `argument(first_scalar + i)`.
+  function_printer(const program& code, std::span<const int> input_bytes, std::span<const int> output_bytes,
+                   int first_scalar)
+      : code_(code),
+        input_bytes_(input_bytes),
+        output_bytes_(output_bytes),
+        first_scalar_(first_scalar),
+        in_scope_(code.code.size()) {}
+
+  std::string print(std::string_view function_name) {
+    std::string parameters;
+    for (std::size_t i = 0; i < input_bytes_.size(); ++i) {
+      parameters += fill(", $0 in$1", {words_type(input_bytes_[i]), i});
+    }
+    for (std::size_t i = 0; i < output_bytes_.size(); ++i) {
+      if (output_bytes_[i] == 0) continue;
+      parameters += fill(", out $0 out$1", {words_type(output_bytes_[i]), i});
+      std::string words;
+      for (const value_id word : code_.outputs[i]) words += ", " + name(word);
+      line(fill("out$0 = $1($2);", {i, words_type(output_bytes_[i]), words.substr(2)}));
+    }
+    return fill("void $0($1) {\n$2}\n", {function_name, parameters.substr(2), body_});
+  }
+
+ private:
+  using form = instruction::form;
+
+  void line(const std::string& statement) { body_ += indent_ + statement + '\n'; }
+
+  /// What to call a value, which is defined first if need be.
+  std::string name(value_id id) {
+    if (id < 0) return {};
+    const instruction& step = code_[id];
+    const auto literal_index = static_cast<std::size_t>(step.literal);
+    if (step.what == form::constant) return literal(step.type, step.literal);
+    if (step.what == form::scalar)
+      return fill("argument($0)", {first_scalar_ + static_cast<int>(literal_index)});
+    if (step.what == form::input) {
+      return fill(input_bytes_[literal_index / 4] <= 4 ? "in$0" : "in$0[$1]",
+                  {literal_index / 4, literal_index % 4});
+    }
+    if (!in_scope_[static_cast<std::size_t>(id)]) {
+      step.what == form::branch ? define_branches(id) : declare(id, right_side(step));
+    }
+    return fill("v$0", {id});
+  }
+
+  std::string right_side(const instruction& step) {
+    const dtype operand = code_[step.operands[0]].type;
+    std::string_view pattern = operation_pattern(step.op, step.type, operand);
+    if (step.what == form::join) {
+      pattern =
+          step.type == dtype::float64 ? "packDouble2x32(uvec2($0, $1))" : "$3(packUint2x32(uvec2($0, $1)))";
+    } else if (step.what == form::half) {
+      pattern = operand == dtype::float64 ? "unpackDouble2x32($0)[$4]" : "unpackUint2x32(uint64_t($0))[$4]";
+    }
+    return fill(pattern, {name(step.operands[0]), name(step.operands[1]), name(step.operands[2]),
+                          type_name(step.type), step.literal});
+  }
+
+  void declare(value_id id, const std::string& value) {
+    // Without `precise`, drivers reassociate and contract, which ruins the error-free transforms.
+    const dtype type = code_[id].type;
+    line(fill("$0$1 v$2 = $3;",
+              {facts(type).kind == kind::floating ? "precise " : "", type_name(type), id, value}));
+    in_scope_[static_cast<std::size_t>(id)] = true;
+  }
+
+  /// The results of one `patch` were recorded in a row, and share one `if`.
+  void define_branches(value_id id) {
+    const value_id rare = code_[id].operands[0];
+    const auto is_sibling = [&](value_id other) {
+      return other >= 0 && other < std::ssize(code_.code) && code_[other].what == form::branch &&
+             code_[other].operands[0] == rare && !in_scope_[static_cast<std::size_t>(other)];
+    };
+    const auto follows = [&](value_id later, value_id first) {
+      return code_[later].operands[1] < first && code_[later].operands[2] < first;
+    };
+    value_id first = id;
+    while (is_sibling(first - 1) && follows(first, first - 1) && follows(id, first - 1)) --first;
+    value_id end = first + 1;
+    while (is_sibling(end) && follows(end, first)) ++end;
+    if (end <= id) {
+      first = id;
+      end = id + 1;
+    }
+
+    const std::string condition = name(rare);
+    for (value_id each = first; each < end; ++each) declare(each, name(code_[each].operands[1]));
+    line(fill("if ($0) {", {condition}));
+    const std::vector<bool> outer_scope = in_scope_;
+    indent_ += "  ";
+    for (value_id each = first; each < end; ++each)
+      line(fill("v$0 = $1;", {each, name(code_[each].operands[2])}));
+    indent_.resize(indent_.size() - 2);
+    in_scope_ = outer_scope;
+    line("}");
+  }
+
+  const program& code_;
+  std::span<const int> input_bytes_;
+  std::span<const int> output_bytes_;
+  int first_scalar_;
+  std::vector<bool> in_scope_;
+  std::string indent_ = "  ";
+  std::string body_;
+};
+
+}  // namespace vkx::detail::glsl_text

@@ -1,0 +1,113 @@
+// The GLSL that moves elements between a buffer and an invocation, four at a time.
+// It sees only bits, so it needs no 8-, 16- or 64-bit feature of the device.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "vkx/codegen/glsl_function.hpp"
+
+namespace vkx::detail::glsl_text {
+
+/// In each pattern, $0 is the operand's number.
+struct element_access {
+  std::string_view quad_type;  ///< The items of the array `quads$0`.
+  std::string_view read_one;
+  std::string_view write_one;
+  std::string_view read_quad;
+  std::string_view write_quad;
+};
+
+constexpr element_access access_for(int bytes) {
+  constexpr std::string_view read_whole = "return singles$0[at];";
+  constexpr std::string_view write_whole = "singles$0[at] = x;";
+  switch (bytes) {
+    // Other invocations own the rest of a narrow element's word, hence the atomics.
+    case 1:
+      return {
+          "uint", "return singles$0[at >> 2] >> (at & 3) * 8 & 0xffu;",
+          "atomicAnd(singles$0[at >> 2], ~(0xffu << (at & 3) * 8));\n"
+          "  atomicOr(singles$0[at >> 2], (x & 0xffu) << (at & 3) * 8);",
+          "uint q = quads$0[at >> 2]; return uint[4](q & 0xffu, q >> 8 & 0xffu, q >> 16 & 0xffu, q >> 24);",
+          "quads$0[at >> 2] = x[0] & 0xffu | (x[1] & 0xffu) << 8 | (x[2] & 0xffu) << 16 | x[3] << 24;"};
+    case 2:
+      return {
+          "uvec2", "return singles$0[at >> 1] >> (at & 1) * 16 & 0xffffu;",
+          "atomicAnd(singles$0[at >> 1], ~(0xffffu << (at & 1) * 16));\n"
+          "  atomicOr(singles$0[at >> 1], (x & 0xffffu) << (at & 1) * 16);",
+          "uvec2 q = quads$0[at >> 2]; return uint[4](q.x & 0xffffu, q.x >> 16, q.y & 0xffffu, q.y >> 16);",
+          "quads$0[at >> 2] = uvec2(x[0] & 0xffffu | x[1] << 16, x[2] & 0xffffu | x[3] << 16);"};
+    case 4:
+      return {"uvec4", read_whole, write_whole,
+              "uvec4 q = quads$0[at >> 2]; return uint[4](q.x, q.y, q.z, q.w);",
+              "quads$0[at >> 2] = uvec4(x[0], x[1], x[2], x[3]);"};
+    case 8:
+      return {
+          "uvec4", read_whole, write_whole,
+          "uvec4 q = quads$0[at >> 1], r = quads$0[(at >> 1) + 1]; return uvec2[4](q.xy, q.zw, r.xy, r.zw);",
+          "quads$0[at >> 1] = uvec4(x[0], x[1]); quads$0[(at >> 1) + 1] = uvec4(x[2], x[3]);"};
+    default:
+      return {"uvec4", read_whole, write_whole,
+              "return uvec4[4](quads$0[at], quads$0[at + 1], quads$0[at + 2], quads$0[at + 3]);",
+              "quads$0[at] = x[0]; quads$0[at + 1] = x[1]; quads$0[at + 2] = x[2]; quads$0[at + 3] = x[3];"};
+  }
+}
+
+/// `qualifier` is "readonly " or nothing.
+inline std::string buffer_declarations(int operand, int binding, int bytes, std::string_view qualifier) {
+  return fill(R"(layout(binding = $1) $2buffer Singles$0 { $3 singles$0[]; };
+layout(binding = $1) $2buffer Quads$0 { $4 quads$0[]; };
+)",
+              {operand, binding, qualifier, words_type(bytes), access_for(bytes).quad_type});
+}
+
+/// Past the end of a row, an aligned read stays within the binding and a strided one repeats the last
+/// element.
+inline std::string load_function(int operand, int bytes, std::string_view read_one,
+                                 std::string_view read_quad) {
+  return fill(R"($1 load_one$0(int at) { $2 }
+$1[4] load$0(int at, int stride, int last) {
+  if (access$0 == aligned) { $3 }
+  $1 first = load_one$0(at);
+  if (access$0 == repeated) return $1[4](first, first, first, first);
+  return $1[4](first, load_one$0(at + stride * min(1, last)), load_one$0(at + stride * min(2, last)),
+               load_one$0(at + stride * last));
+}
+)",
+              {operand, words_type(bytes), fill(read_one, {operand}), fill(read_quad, {operand})});
+}
+
+inline std::string buffer_load(int operand, int bytes) {
+  return load_function(operand, bytes, access_for(bytes).read_one, access_for(bytes).read_quad);
+}
+
+/// An element that is its own offset: `at` added to the 64-bit argument at `base`.
+inline std::string position_load(int operand, int base) {
+  return load_function(
+      operand, 8,
+      fill("uint carry, low = uaddCarry(argument($0), at, carry); return uvec2(low, argument($0 + 1) + "
+           "carry);",
+           {base}),
+      "return uvec2[4](load_one$0(at), load_one$0(at + 1), load_one$0(at + 2), load_one$0(at + 3));");
+}
+
+inline std::string buffer_store(int operand, int bytes) {
+  const element_access how = access_for(bytes);
+  return fill(R"(void store_one$0(int at, $1 x) {
+  $2
+}
+void store$0(int at, int stride, int last, $1 x[4]) {
+  if (access$0 == aligned && last == 3) {
+    $3
+  } else {
+    store_one$0(at, x[0]);
+    if (last > 0) store_one$0(at + stride, x[1]);
+    if (last > 1) store_one$0(at + 2 * stride, x[2]);
+    if (last > 2) store_one$0(at + 3 * stride, x[3]);
+  }
+}
+)",
+              {operand, words_type(bytes), fill(how.write_one, {operand}), fill(how.write_quad, {operand})});
+}
+
+}  // namespace vkx::detail::glsl_text

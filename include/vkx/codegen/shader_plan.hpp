@@ -1,0 +1,124 @@
+// What a launch asks of a shader: its distinct operands and scalars, and where its arguments lie.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vkx/codegen/program.hpp"
+#include "vkx/core/launch.hpp"
+
+namespace vkx::detail {
+
+/// How an invocation reaches its four elements of an operand. This is a specialization constant, so one
+/// compiled shader serves every size, offset and stride.
+enum class access : std::uint32_t { aligned, repeated, strided };
+
+inline constexpr std::uint32_t workgroup_size = 128;  // the most that every device allows
+inline constexpr int pushed_words = 32;               // likewise
+inline constexpr int spilled_words = 4096;            // likewise, for a uniform buffer
+
+/// Every device accepts a descriptor at a multiple of this, and it is a whole number of any type's quads.
+inline constexpr int binding_alignment = 256;
+
+/// The place of each 32-bit argument. Operands are numbered outputs first.
+struct argument_layout {
+  static constexpr int invocations = 0;
+  static constexpr int row_length = 1;
+  static constexpr int row_divider = 2;
+  static constexpr int fold_steps = 3;  ///< Negative to fold into what the output already holds.
+  static constexpr int first_scalar = 4;
+
+  int operands;
+  int scalar_words;
+  int position_operands;
+  bool folds;
+
+  int offset(int operand) const { return first_scalar + scalar_words + operand; }
+  int row_stride(int operand) const { return offset(operands) + operand; }
+  int fold_stride(int operand) const { return row_stride(operands) + operand; }
+  /// The two words of the offset that a position operand counts from.
+  int position_base(int nth) const { return fold_stride(folds ? operands : 0) + 2 * nth; }
+  /// From the inside out, each outer axis has its extent, its divider, and a stride for each operand.
+  int outer_axis(int nth) const { return position_base(position_operands) + nth * (2 + operands); }
+};
+
+class shader_plan {
+ public:
+  explicit shader_plan(const launch& given) : work(given) {
+    for (const view* output : work.outputs) {
+      if (output->memory) outputs.push_back(output);
+    }
+    inputs.reserve(work.inputs.size());
+    places_.reserve(work.inputs.size() + work.scalars.size());
+    for (const view* input : work.inputs) {
+      const auto found = std::find(inputs.begin(), inputs.end(), input);
+      places_.push_back(static_cast<int>(found - inputs.begin()));
+      if (found == inputs.end()) inputs.push_back(input);
+    }
+    for (const scalar_argument& scalar : work.scalars) {
+      const auto* const first = std::find(work.scalars.data(), &scalar, scalar);
+      if (first != &scalar) {
+        places_.push_back(
+            places_[work.inputs.size() + static_cast<std::size_t>(first - work.scalars.data())]);
+        continue;
+      }
+      places_.push_back(static_cast<int>(scalar_words.size()));
+      scalar_words.insert(scalar_words.end(), scalar.words.begin(), scalar.words.begin() + scalar.word_count);
+    }
+    // A lambda's captures may have changed its scalars, or even its code.
+    if (!work.functions.empty()) scalar_words = traced().scalar_words;
+  }
+
+  const launch& work;
+  std::vector<const view*> outputs;  ///< Those that have storage.
+  std::vector<const view*> inputs;   ///< Each once.
+  std::vector<std::uint32_t> scalar_words;
+
+  const program& traced() {
+    if (traced_) return *traced_;
+    program& code = traced_.emplace();
+    code.scalar_words = scalar_words;
+    if (work.code != nullptr) {
+      const std::span<const int> places = places_;
+      work.code->trace(code, {places.first(work.inputs.size()), places.subspan(work.inputs.size()),
+                              work.functions.data()});
+      return code;
+    }
+    code.outputs.resize(1);
+    for (int word = 0; 4 * word < inputs[0]->element_bytes(); ++word) {
+      code.outputs[0].push_back(code.add(
+          {.what = instruction::form::input, .type = dtype::uint32, .literal = static_cast<unsigned>(word)}));
+    }
+    return code;
+  }
+
+  argument_layout layout() const {
+    const auto positions =
+        std::count_if(inputs.begin(), inputs.end(), [](const view* v) { return !v->memory; });
+    return {static_cast<int>(outputs.size() + inputs.size()), static_cast<int>(scalar_words.size()),
+            static_cast<int>(positions), work.fold != nullptr};
+  }
+
+  /// Plans with equal keys print the same shader. Without `map`, making one takes no tracing.
+  std::string key() {
+    const std::array<const void*, 2> code{work.code, work.fold};
+    std::string bytes(bytes_of(code.data(), code.size()));
+    bytes += bytes_of(places_.data(), places_.size());
+    for (const auto views : {work.outputs, work.inputs}) {
+      for (const view* each : views) bytes += static_cast<char>(each->memory ? each->element_bytes() : 0);
+    }
+    if (work.functions.empty()) return bytes;
+    bytes += bytes_of(traced().code.data(), traced().code.size());
+    for (const auto& words : traced().outputs) bytes += bytes_of(words.data(), words.size());
+    return bytes += std::to_string(scalar_words.size());
+  }
+
+ private:
+  std::vector<int> places_;  // the operand of each input, then the first word of each scalar
+  std::optional<program> traced_;
+};
+
+}  // namespace vkx::detail

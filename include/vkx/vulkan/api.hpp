@@ -1,0 +1,58 @@
+// Vulkan-Hpp, used so that a program's own VULKAN_HPP_* settings do not matter: every call names its
+// dispatcher and takes the overload that returns a result code, and no struct is made by a constructor.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+#include <vulkan/vulkan.hpp>
+
+#include "vkx/core/error.hpp"
+
+namespace vkx::detail::vulkan {
+
+namespace vk = ::VULKAN_HPP_NAMESPACE;
+
+#if VK_HEADER_VERSION >= 301
+using dispatcher = vk::detail::DispatchLoaderDynamic;
+using library = vk::detail::DynamicLoader;
+#else
+using dispatcher = vk::DispatchLoaderDynamic;
+using library = vk::DynamicLoader;
+#endif
+
+inline bool is_out_of_memory(vk::Result result) {
+  return result == vk::Result::eErrorOutOfDeviceMemory || result == vk::Result::eErrorOutOfHostMemory ||
+         result == vk::Result::eErrorTooManyObjects;
+}
+
+inline void check(vk::Result result, const char* call) {
+  if (static_cast<int>(result) >= 0) return;
+#ifdef VULKAN_HPP_NO_TO_STRING
+  const text cause = static_cast<int>(result);
+#else
+  const text cause = vk::to_string(result);
+#endif
+  if (is_out_of_memory(result)) fail<out_of_memory>(call, cause);
+  fail<device_error>(call, cause);
+}
+
+/// Asks `fetch(&count, items)` for the count, then for the items.
+template <class Item, class Fetch>
+std::vector<Item> enumerate(const char* call, const Fetch& fetch) {
+  std::uint32_t count = 0;
+  check(fetch(&count, static_cast<Item*>(nullptr)), call);
+  std::vector<Item> items(count);
+  check(fetch(&count, items.data()), call);
+  items.resize(count);
+  return items;
+}
+
+inline bool lists(const std::vector<vk::ExtensionProperties>& extensions, std::string_view name) {
+  for (const vk::ExtensionProperties& extension : extensions) {
+    if (name == extension.extensionName.data()) return true;
+  }
+  return false;
+}
+
+}  // namespace vkx::detail::vulkan

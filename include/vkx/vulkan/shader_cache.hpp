@@ -1,0 +1,94 @@
+// Compiled shaders, and the pipelines specialised from each.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "vkx/codegen/glsl_shader.hpp"
+#include "vkx/vulkan/compiler.hpp"
+#include "vkx/vulkan/descriptors.hpp"
+
+namespace vkx::detail::vulkan {
+
+class shader {
+ public:
+  shader(const context& gpu, const spirv& code, descriptor_layout& own_layout)
+      : layout(own_layout), gpu_(gpu) {
+    const auto info = vk::ShaderModuleCreateInfo().setCodeSize(4 * code.size()).setPCode(code.data());
+    check(gpu.device.createShaderModule(&info, nullptr, &module_, gpu.calls), "vkCreateShaderModule");
+  }
+
+  descriptor_layout& layout;
+
+  /// `constants[i]` is the value of specialization constant `i`.
+  vk::Pipeline pipeline(const std::vector<std::uint32_t>& constants) {
+    if (const auto known = pipelines_.find(constants); known != pipelines_.end()) return known->second;
+    std::vector<vk::SpecializationMapEntry> entries(constants.size());
+    for (std::uint32_t i = 0; i < entries.size(); ++i)
+      entries[i].setConstantID(i).setOffset(4 * i).setSize(4);
+    const auto values = vk::SpecializationInfo()
+                            .setMapEntryCount(static_cast<std::uint32_t>(entries.size()))
+                            .setPMapEntries(entries.data())
+                            .setDataSize(4 * constants.size())
+                            .setPData(constants.data());
+    auto info = vk::ComputePipelineCreateInfo().setLayout(layout.pipeline_layout);
+    info.stage.setStage(descriptor_layout::compute)
+        .setModule(module_)
+        .setPName("main")
+        .setPSpecializationInfo(&values);
+    vk::Pipeline made;
+    check(gpu_.device.createComputePipelines({}, 1, &info, nullptr, &made, gpu_.calls),
+          "vkCreateComputePipelines");
+    return pipelines_[constants] = made;
+  }
+
+ private:
+  const context& gpu_;
+  vk::ShaderModule module_;
+  std::map<std::vector<std::uint32_t>, vk::Pipeline> pipelines_;
+};
+
+/// The caller holds the device's lock.
+class shader_cache {
+ public:
+  shader_cache(const context& gpu, std::atomic<std::int64_t>& compilations)
+      : gpu_(gpu), compilations_(compilations) {}
+
+  /// Null if the device lacks a type that the shader needs.
+  shader* find(shader_plan& plan) {
+    std::string key = plan.key();
+    if (const auto known = by_key_.find(key); known != by_key_.end()) return known->second;
+    return by_key_[std::move(key)] = compile(plan);
+  }
+
+ private:
+  shader* compile(shader_plan& plan) {
+    const capabilities& can = gpu_.can;
+    const glsl_text::shader_printer printer(plan, can.max_buffers);
+    if ((printer.uses_float64() && !can.has_float64) || (printer.uses_int64() && !can.has_int64))
+      return nullptr;
+    std::string source = printer.print();
+    if (const auto known = by_source_.find(source); known != by_source_.end()) return &known->second;
+
+    spirv code = compile_glsl(source);
+    ++compilations_;
+    request_float_controls(code, can.float32, printer.uses_float64() ? can.float64 : float_controls{});
+    const argument_layout arguments = plan.layout();
+    const auto buffers = static_cast<std::uint32_t>(
+        std::min(arguments.operands - arguments.position_operands, can.max_buffers));
+    descriptor_layout& layout = layouts_.try_emplace(buffers, gpu_, buffers).first->second;
+    return &by_source_.try_emplace(std::move(source), gpu_, code, layout).first->second;
+  }
+
+  const context& gpu_;
+  std::atomic<std::int64_t>& compilations_;
+  std::unordered_map<std::string, shader*> by_key_;
+  std::unordered_map<std::string, shader> by_source_;
+  std::map<std::uint32_t, descriptor_layout> layouts_;
+};
+
+}  // namespace vkx::detail::vulkan
