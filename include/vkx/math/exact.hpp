@@ -56,16 +56,19 @@ VKX_INLINE extended<V> two_product(const V& a, const like<V>& b) {
   return {product, product_error(a, b, product)};
 }
 
-/// a / b to half a ULP on any device, for a finite `a` and quotient and a `b` far from both ends of the
-/// range.
+/// Accurate to about twice the precision of `V`, barring underflow.
 template <real_lanes V>
-VKX_INLINE V quotient(const like<V>& a, const V& b) {
-  const V estimate = a / b;
-  if constexpr (V::family::rounds_division) {
-    return estimate;
-  } else {
-    return estimate - product_error(estimate, b, a) / b;
-  }
+VKX_INLINE extended<V> extended_product(const extended<V>& a, const extended<V>& b) {
+  const extended<V> leading = two_product(a.high, b.high);
+  return {leading.high, multiply_add(a.high, b.low, multiply_add(a.low, b.high, leading.low))};
+}
+
+/// Likewise. The low part makes up for the device's division, so it may be a few ULP of the high one.
+template <real_lanes V>
+VKX_INLINE extended<V> extended_quotient(const extended<V>& a, const extended<V>& b) {
+  const V estimate = a.high / b.high;
+  const V excess = multiply_add(estimate, b.low, product_error(estimate, b.high, a.high));
+  return {estimate, (a.low - excess) / b.high};
 }
 
 /// Below this, a correction term would be subnormal, and a GPU may flush part of it.
@@ -73,7 +76,20 @@ template <real_lanes V>
 inline constexpr element_t<V> correctable =
     format<V>::min() * format<V>::all_integers * format<V>::all_integers * 16;
 
-/// a / b over the whole range: to half a ULP, or to the device's own 2.5 where `a` or the quotient is tiny.
+/// a / b to half a ULP on any device, or to the device's own 2.5 where `a` or the quotient is tiny. `a` and
+/// the quotient are finite, and `b` is far from both ends of the range.
+template <real_lanes V>
+VKX_INLINE V quotient(const like<V>& a, const V& b) {
+  const V estimate = a / b;
+  if constexpr (V::family::rounds_division) {
+    return estimate;
+  } else {
+    const V refined = estimate - product_error(estimate, b, a) / b;
+    return select(lesser(abs(estimate), abs(a)) > correctable<V>, refined, estimate);
+  }
+}
+
+/// `quotient` over the whole range.
 template <real_lanes V>
 VKX_INLINE V divide(const like<V>& a, const V& b) {
   if constexpr (V::family::rounds_division) {
@@ -83,10 +99,8 @@ VKX_INLINE V divide(const like<V>& a, const V& b) {
     const V scale = select(abs(b) > format<V>::max() / 8, 0.125, V(1));
     const V dividend = a * scale;
     const V divisor = b * scale;
-    const V estimate = dividend / divisor;
     const V refined = quotient(dividend, divisor);
-    return select(isfinite(refined) && lesser(abs(estimate), abs(dividend)) > correctable<V>, refined,
-                  estimate);
+    return select(isfinite(refined), refined, dividend / divisor);
   }
 }
 

@@ -1,7 +1,11 @@
 // Every elementwise op.
 #pragma once
 
+#include "vkx/ops/activations.hpp"
+#include "vkx/ops/angles.hpp"
 #include "vkx/ops/arithmetic.hpp"
 #include "vkx/ops/basic.hpp"
 #include "vkx/ops/cast.hpp"
 #include "vkx/ops/logic.hpp"
+#include "vkx/ops/powers.hpp"
+#include "vkx/ops/special.hpp"

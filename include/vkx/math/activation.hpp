@@ -1,0 +1,116 @@
+// The activation functions of neural networks.
+#pragma once
+
+#include <numbers>
+
+#include "vkx/math/error_function.hpp"
+#include "vkx/math/exponential.hpp"
+#include "vkx/math/logarithm.hpp"
+
+namespace vkx::detail::math {
+
+template <lanes V>
+VKX_INLINE V relu(const V& x) {
+  return greater(V(0), x);
+}
+
+template <lanes V>
+VKX_INLINE V relu6(const V& x) {
+  return lesser(V(6), relu(x));
+}
+
+template <real_lanes V>
+VKX_INLINE V leaky_relu(const V& x, const V& slope) {
+  return select(x < 0, x * slope, x);
+}
+
+/// Any x; 2.5 ULP.
+template <real_lanes V>
+VKX_INLINE V elu(const V& x, const V& alpha) {
+  return select(x < 0, alpha * expm1(x), x);
+}
+
+/// Any x; 2 ULP of |x|.
+template <real_lanes V>
+VKX_INLINE V hardswish(const V& x) {
+  return greater(V(-3), x) * (relu6(x + 3) * (1.0 / 6));
+}
+
+/// From here on, the sigmoid rounds to 1.
+template <real_lanes V>
+inline constexpr element_t<V> sigmoid_limit = by_width<V>(20, 40);
+
+/// `weigh(sigmoid(x))` for a linear `weigh`, and x from -`exp_limit` to `sigmoid_limit`. With x = k ln 2 + r
+/// and Q = r coth(r / 2), e^x is 2^k (Q + r) / (Q - r), so one division serves both it and the sigmoid.
+template <real_lanes V, class Weigh>
+VKX_INLINE V weighted_sigmoid(const V& x, const Weigh& weigh) {
+  // The numerator is raised by 2^64 (double: 2^192), so that only the last product can be subnormal.
+  constexpr int raise = format<V>::is_double ? 192 : 64;
+  constexpr auto lower = by_width<V>(0x1p-64, 0x1p-192);
+  const auto reduced = reduce_by_ln2<format<V>::bias + raise>(x);
+  const V& r = reduced.r;
+  const V square = r * r;
+  const V q = multiply_add(square, polynomial<tables::logistic>(square), 2);
+  const V scale = from_exponent_field<V>(reduced.k.low_bits);
+  const V numerator = scale * (q + r);
+  return quotient(weigh(numerator), multiply_add(numerator, lower, -r) + q) * lower;
+}
+
+/// Any x; 2.7 ULP.
+template <real_lanes V>
+VKX_INLINE V sigmoid(const V& x) {
+  return weighted_sigmoid(clamp(x, -exp_limit<V>, sigmoid_limit<V>),
+                          [](const V& share) VKX_INLINE_LAMBDA { return share; });
+}
+
+/// x sigmoid(x). Any x; 4 ULP.
+template <real_lanes V>
+VKX_INLINE V silu(const V& x) {
+  const V clamped = clamp(x, -exp_limit<V>, sigmoid_limit<V>);
+  const V result =
+      weighted_sigmoid(clamped, [&](const V& share) VKX_INLINE_LAMBDA { return share * clamped; });
+  return select(x > sigmoid_limit<V>, x, result);
+}
+
+/// x F(x) for a symmetric distribution F, given |x| F(-|x|): subtracting the tail leaves its error small.
+template <real_lanes V>
+VKX_INLINE V gate(const V& x, const V& weighted_tail) {
+  return copysign(relu(x) - weighted_tail, x);
+}
+
+/// x P(Z < x). Any x; 2 ULP of |x|. It is -0 below -5.6 (double: -8.4).
+template <real_lanes V>
+VKX_INLINE V gelu(const V& x) {
+  const V size = abs(x);
+  const V near = select(size < normal_tail_limit<V>, size, 0);
+  return gate(x, near * normal_tail(near));
+}
+
+/// x (1 + tanh u) / 2 as x sigmoid(2u), where u = sqrt(2 / pi) (x + 0.044715 x^3). Any x; 2.5 ULP of |x|.
+template <real_lanes V>
+VKX_INLINE V gelu_tanh(const V& x) {
+  constexpr double slope = -2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  const V size = lesser(abs(x), by_width<V>(11, 22));  // 2u stays within `exp_limit`, and the tail vanishes
+  const V argument = size * multiply_add(size * size, slope * 0.044715, slope);
+  return gate(x, weighted_sigmoid(argument, [&](const V& share) VKX_INLINE_LAMBDA { return share * size; }));
+}
+
+/// ln(1 + e^-distance), for a distance that is not negative.
+template <real_lanes V>
+VKX_OUTLINE V softplus_excess(V distance) {
+  return finite_log1p<V>({exp(-distance), 0});
+}
+
+/// max(x, 0) + ln(1 + e^-|x|). Any x; 2 ULP.
+template <real_lanes V>
+VKX_INLINE V softplus(const V& x) {
+  return relu(x) + softplus_excess(abs(x));
+}
+
+/// max(a, b) + ln(1 + e^-|a - b|). Any operands; 2.5 ULP of the largest of them and the result.
+template <real_lanes V>
+VKX_INLINE V logaddexp(const V& a, const V& b) {
+  return greater(a, b) + softplus_excess(select(a == b, 0, abs(a - b)));  // infinities may be equal
+}
+
+}  // namespace vkx::detail::math

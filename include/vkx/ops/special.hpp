@@ -1,0 +1,26 @@
+// Special functions.
+#pragma once
+
+#include "vkx/math/error_function.hpp"
+#include "vkx/ops/op.hpp"
+
+namespace vkx {
+namespace detail {
+
+struct erf_op : floating_op<takes::ordered> {
+  static constexpr auto name = "erf";
+  static constexpr bool keeps_zero = true;
+  VKX_INLINE static auto formula(const auto& x) { return math::erf(x); }
+};
+
+struct erfc_op : floating_op<takes::ordered> {
+  static constexpr auto name = "erfc";
+  VKX_INLINE static auto formula(const auto& x) { return math::erfc(x); }
+};
+
+}  // namespace detail
+
+VKX_UNARY(erf, erf_op)
+VKX_UNARY(erfc, erfc_op)
+
+}  // namespace vkx
