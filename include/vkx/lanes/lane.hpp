@@ -72,7 +72,8 @@ struct lane {
   using family = Family;
   using mask = lane<typename Family::template mask_for<T>, Family>;
 
-  typename Family::template registers<T> raw;
+  // Mutable only for g++, which keeps a const aggregate in memory: that made exp three times slower.
+  mutable typename Family::template registers<T> raw;
 
   lane() = default;
   template <class Number>
@@ -113,7 +114,7 @@ struct lane<T, Family> {
   using family = Family;
   using mask = lane;
 
-  typename Family::template registers<T> raw;
+  mutable typename Family::template registers<T> raw;
 
   lane() = default;
   VKX_INLINE lane(std::same_as<bool> auto literal) : lane(Family::template constant<lane>(literal)) {}
