@@ -1,0 +1,27 @@
+# A user's project. It finds an installed vkx, or fetches it if VKX_GIT_URL is set.
+cmake_minimum_required(VERSION 3.21)
+project(consumer CXX)
+
+if(VKX_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(vkx GIT_REPOSITORY ${VKX_GIT_URL} GIT_TAG ${VKX_GIT_TAG})
+  FetchContent_MakeAvailable(vkx)
+else()
+  find_package(vkx 0.1 REQUIRED)
+endif()
+if(TARGET vkx_test_support)
+  message(FATAL_ERROR "vkx brought its tests along")
+endif()
+
+enable_testing()
+foreach(target IN ITEMS vkx cpu compiled)
+  add_executable(with_${target} main.cpp scale.cpp)
+  target_link_libraries(with_${target} PRIVATE vkx::${target})
+  target_compile_definitions(with_${target} PRIVATE USES_${target})
+  add_test(NAME with_${target} COMMAND with_${target})
+endforeach()
+
+# The two files then disagree on the SIMD width, as files in real programs do.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set_source_files_properties(scale.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+endif()

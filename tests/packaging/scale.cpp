@@ -1,0 +1,7 @@
+#include <vkx/vkx.hpp>
+
+#if (defined(USES_cpu) || defined(USES_compiled)) && (defined(VULKAN_HPP) || defined(SHADERC_SHADERC_H_))
+#error "this target must keep Vulkan-Hpp and shaderc out of the user's files"
+#endif
+
+vkx::tensor<float> scale(const vkx::tensor<float>& x, float factor) { return x * factor; }
