@@ -5,6 +5,7 @@
 
 #if VKX_REGISTER_BYTES != 0
 
+#include <bit>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -94,7 +95,20 @@ VKX_INLINE bool any(of<std::int32_t> mask) {
 #endif
 }
 
-VKX_INLINE void stream(std::byte* to, of<float> x) { VKX_X86(stream_ps)(reinterpret_cast<float*>(to), x); }
+/// Stores a register, or part of one, past the cache. `to` is a multiple of its size.
+template <class R>
+VKX_INLINE void stream(std::byte* to, R x) {
+  if constexpr (sizeof x == bytes) {
+    VKX_X86(stream_ps)(reinterpret_cast<float*>(to), as<of<float, sizeof x>>(x));
+  } else if constexpr (sizeof x == 32) {
+    _mm256_stream_ps(reinterpret_cast<float*>(to), as<of<float, sizeof x>>(x));
+  } else if constexpr (sizeof x == 16) {
+    _mm_stream_ps(reinterpret_cast<float*>(to), as<of<float, sizeof x>>(x));
+  } else {
+    std::memcpy(to, &x, sizeof x);
+  }
+}
+
 inline void finish_streaming() { _mm_sfence(); }
 
 #else
@@ -128,7 +142,11 @@ VKX_INLINE bool any(of<std::int32_t> mask) {
   return merged != 0;
 }
 
-VKX_INLINE void stream(std::byte* to, of<float> x) { std::memcpy(to, &x, sizeof x); }
+template <class R>
+VKX_INLINE void stream(std::byte* to, R x) {
+  std::memcpy(to, &x, sizeof x);
+}
+
 inline void finish_streaming() {}
 
 #endif
@@ -157,6 +175,14 @@ VKX_INLINE of<std::uint32_t> multiply_high(of<std::uint32_t> a, of<std::uint32_t
   const auto x = as<of<std::uint64_t>>(a);
   const auto y = as<of<std::uint64_t>>(b);
   return as<of<std::uint32_t>>(multiply_lower(x, y) >> 32 | (multiply_lower(x >> 32, y >> 32) & ~0ULL << 32));
+}
+
+/// No processor divides vectors of integers, but a double holds these exactly. The added half keeps a whole
+/// quotient from slipping below itself if the compiler multiplies by a reciprocal.
+VKX_INLINE of<std::uint32_t> divide(of<std::uint32_t> a, of<std::uint32_t> b) {
+  using wide = of<double, 2 * bytes>;
+  return __builtin_convertvector((__builtin_convertvector(a, wide) + 0.5) / __builtin_convertvector(b, wide),
+                                 of<std::uint32_t>);
 }
 
 template <class Mask, class R>
@@ -189,12 +215,18 @@ VKX_INLINE of<std::uint32_t> load_widened(const std::byte* from) {
 #endif
 }
 
-/// The lower 8 or 16 bits of each lane.
-template <std::unsigned_integral Narrow>
-VKX_INLINE void store_narrowed(std::byte* to, of<std::uint32_t> x) {
-  const auto halves = __builtin_convertvector(x, of<std::uint16_t, bytes / 2>);
-  const auto narrowed = __builtin_convertvector(halves, of<Narrow, bytes / 4 * sizeof(Narrow)>);
-  std::memcpy(to, &narrowed, sizeof narrowed);
+/// The lower 16 bits of each lane of `a`, then of `b`.
+VKX_INLINE of<std::uint16_t> lower_halves(of<std::uint32_t> a, of<std::uint32_t> b) {
+  using halves = of<std::uint16_t>;
+  constexpr std::size_t lower = std::endian::native == std::endian::little ? 0 : 1;
+  return pick<lower, 2>(as<halves>(a), as<halves>(b), std::make_index_sequence<length<halves>>{});
+}
+
+/// The lower 8 or 16 bits of each lane of a register or part of one.
+template <std::unsigned_integral Narrow, class R>
+VKX_INLINE auto narrowed(R x) {
+  return __builtin_convertvector(__builtin_convertvector(x, of<std::uint16_t, length<R> * 2>),
+                                 of<Narrow, length<R> * sizeof(Narrow)>);
 }
 
 }  // namespace reg

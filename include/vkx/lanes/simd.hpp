@@ -115,14 +115,14 @@ struct simd_family : host_traits {
   template <class Stored, lanes V>
   VKX_INLINE static void store(std::byte* to, const V& x, bool stream) {
     using T = element_t<V>;
-    VKX_UNROLL
-    for (std::size_t i = 0; i < pieces<T>; ++i) {
-      std::byte* const at = to + i * reg::length<piece<T> > * sizeof(Stored);
-      if constexpr (sizeof(Stored) < sizeof(T)) {
-        reg::store_narrowed<Stored>(at, x.raw[i]);
-      } else {
-        store_piece(at, x.raw[i], stream);
-      }
+    if constexpr (sizeof(Stored) == sizeof(T)) {
+      VKX_UNROLL
+      for (std::size_t i = 0; i < pieces<T>; ++i) store_piece(to + i * reg::bytes, x.raw[i], stream);
+    } else if constexpr (pieces<T> == 1) {
+      store_piece(to, reg::narrowed<Stored>(x.raw[0]), stream);
+    } else {
+      static_assert(pieces<T> == 2);
+      store_piece(to, reg::narrowed<Stored>(reg::lower_halves(x.raw[0], x.raw[1])), stream);
     }
   }
 
@@ -148,7 +148,7 @@ struct simd_family : host_traits {
   template <class R>
   VKX_INLINE static void store_piece(std::byte* to, R x, bool stream) {
     if (stream) {
-      reg::stream(to, reg::as<reg::of<float> >(x));
+      reg::stream(to, x);
     } else {
       std::memcpy(to, &x, sizeof x);
     }
@@ -164,6 +164,8 @@ struct simd_family : host_traits {
       return reg::multiply_add(a, rest...);
     } else if constexpr (P == primitive::multiply_high) {
       return reg::multiply_high(a, rest...);
+    } else if constexpr (P == primitive::divide && std::same_as<T, std::uint32_t>) {
+      return reg::divide(a, rest...);
     } else if constexpr (P == primitive::sqrt) {
       return reg::sqrt(a);
     } else if constexpr (P == primitive::lesser && std::floating_point<T>) {
