@@ -1,4 +1,4 @@
 // Every function of a complex argument.
 #pragma once
 
-#include "vkx/math/complex_lanes.hpp"
+#include "vkx/math/complex_arithmetic.hpp"

@@ -72,6 +72,8 @@ VKX_INLINE auto convert_element(const V& x) {
     return saturate<To>(x);
   } else if constexpr (std::same_as<From, double> && short_float_element<To>) {
     return math::narrow_to_odd(x);
+  } else if constexpr (integer_element<From> && sizeof(From) >= 4 && std::same_as<To, bfloat16>) {
+    return math::narrow_to_odd(x);
   } else {
     return wrap<To>(convert<compute_t<To>>(x));
   }
@@ -94,6 +96,8 @@ VKX_INLINE auto load_element(const Port& port, std::size_t input) {
     return port.template read<V, T>(input);
   } else if constexpr (short_float_element<T>) {
     return math::decode_short_float<T::exponent_bits>(port.template read<word, std::uint16_t>(input));
+  } else if constexpr (integer_element<T> && std::is_unsigned_v<T>) {
+    return port.template read<word, T>(input);
   } else {
     return convert_element<T, std::uint32_t>(port.template read<word, narrow_bits_t<T>>(input));
   }

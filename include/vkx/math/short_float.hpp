@@ -2,12 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <ostream>
 #include <type_traits>
 
 #include "vkx/core/dtype.hpp"
 #include "vkx/lanes/single.hpp"
 #include "vkx/math/bits.hpp"
+#include "vkx/math/integer.hpp"
 
 namespace vkx::detail {
 namespace math {
@@ -60,14 +60,31 @@ VKX_INLINE lane<std::uint32_t, Family> encode_short_float(const lane<float, Fami
   return select(isnan(x), quiet_nan, rounded) | (to_bits(x) >> 16 & 0x8000);
 }
 
-/// Narrows a double so that rounding it again, to fewer bits, is as if it had been rounded once.
+/// Of the two floats around an inexact value, the one whose last bit is set. Rounding that to fewer bits is
+/// as if the value had been rounded once.
+template <real_lanes V>
+VKX_INLINE V round_to_odd(const V& nearest, const mask_t<V>& is_inexact, const mask_t<V>& grew) {
+  const auto toward_zero = to_bits(nearest) - select(grew, 1, bits_t<V>(0));
+  return select(is_inexact, from_bits<V>(toward_zero | 1), nearest);
+}
+
 template <class Family>
 VKX_INLINE lane<float, Family> narrow_to_odd(const lane<double, Family>& x) {
   using V = lane<float, Family>;
   const V nearest = convert<float>(x);
   const auto back = convert<double>(nearest);
-  const auto toward_zero = to_bits(nearest) - select(abs(back) > abs(x), 1, bits_t<V>(0));
-  return select(back < x || back > x, from_bits<V>(toward_zero | 1), nearest);
+  return round_to_odd(nearest, back < x || back > x, abs(back) > abs(x));
+}
+
+template <integer_lanes V>
+VKX_INLINE rebind_t<float, V> narrow_to_odd(const V& x) {
+  using natural = std::make_unsigned_t<element_t<V>>;
+  constexpr float largest_that_fits = sizeof(natural) == 4 ? 0x1.fffffep31F : 0x1.fffffep63F;
+  const auto size = as_unsigned(abs(x));
+  const auto nearest = lesser(convert<float>(size), largest_that_fits);
+  const auto back = convert<natural>(nearest);
+  const auto odd = round_to_odd(nearest, back != size, back > size);
+  return select(signbit(x), -odd, odd);
 }
 
 }  // namespace math
@@ -75,6 +92,11 @@ VKX_INLINE lane<float, Family> narrow_to_odd(const lane<double, Family>& x) {
 /// `vkx::float16` and `vkx::bfloat16`. They only store: arithmetic on the host goes through float.
 template <int ExponentBits>
 class short_float {
+  template <class Number>
+  using widest =
+      std::conditional_t<std::is_floating_point_v<Number>, double,
+                         std::conditional_t<std::is_signed_v<Number>, std::int64_t, std::uint64_t>>;
+
  public:
   static constexpr int exponent_bits = ExponentBits;
 
@@ -83,7 +105,7 @@ class short_float {
       : bits_(static_cast<std::uint16_t>(math::encode_short_float<ExponentBits>(single<float>(value)).raw)) {}
   template <class Number>
     requires std::is_arithmetic_v<Number>
-  short_float(Number value) : short_float(math::narrow_to_odd(single<double>(value)).raw) {}
+  short_float(Number value) : short_float(math::narrow_to_odd(single<widest<Number>>(value)).raw) {}
 
   operator float() const { return math::decode_short_float<ExponentBits>(single<std::uint32_t>(bits_)).raw; }
 

@@ -1,8 +1,8 @@
-// The arithmetic operators.
+// The arithmetic operators, and the other ways to divide.
 #pragma once
 
-#include "vkx/math/complex_lanes.hpp"
-#include "vkx/math/exact.hpp"
+#include "vkx/math/complex_arithmetic.hpp"
+#include "vkx/math/remainder.hpp"
 #include "vkx/ops/op.hpp"
 
 namespace vkx {
@@ -20,12 +20,42 @@ struct subtract_op : basic_op<takes::numbers> {
 
 struct multiply_op : basic_op<takes::all> {
   static constexpr auto name = "operator*";
-  VKX_INLINE static auto formula(const auto& a, const auto& b) { return a * b; }
+  VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::multiply(a, b); }
 };
 
-struct divide_op : basic_op<takes::floats> {
+struct divide_op : counting_op<takes::all> {
   static constexpr auto name = "operator/";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::divide(a, b); }
+};
+
+struct true_divide_op : divide_op {
+  static constexpr auto name = "true_divide";
+  static constexpr dtype operand_dtype(dtype common) { return floating_dtype(common); }
+};
+
+struct floor_divide_op : counting_op<takes::ordered> {
+  static constexpr auto name = "floor_divide";
+  VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::floor_divide(a, b); }
+};
+
+struct remainder_op : counting_op<takes::ordered> {
+  static constexpr auto name = "remainder";
+  VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::remainder(a, b); }
+};
+
+struct fmod_op : counting_op<takes::ordered> {
+  static constexpr auto name = "fmod";
+  VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::fmod(a, b); }
+};
+
+struct modulo_op : fmod_op {
+  static constexpr auto name = "operator%";
+};
+
+struct positive_op : basic_op<takes::numbers> {
+  static constexpr auto name = "operator+";
+  static constexpr bool keeps_zero = true;
+  VKX_INLINE static auto formula(const auto& x) { return x; }
 };
 
 struct negate_op : basic_op<takes::numbers> {
@@ -34,10 +64,16 @@ struct negate_op : basic_op<takes::numbers> {
   VKX_INLINE static auto formula(const auto& x) { return -x; }
 };
 
-struct square_op : basic_op<takes::all> {
+struct square_op : counting_op<takes::all> {
   static constexpr auto name = "square";
   static constexpr bool keeps_zero = true;
-  VKX_INLINE static auto formula(const auto& x) { return x * x; }
+  VKX_INLINE static auto formula(const auto& x) { return math::multiply(x, x); }
+};
+
+/// 1 / x, so that of an integer it is an integer, as in NumPy.
+struct reciprocal_op : counting_op<takes::all> {
+  static constexpr auto name = "reciprocal";
+  VKX_INLINE static auto formula(const auto& x) { return math::reciprocal(x); }
 };
 
 }  // namespace detail
@@ -46,7 +82,14 @@ VKX_BINARY(operator+, add_op)
 VKX_BINARY(operator-, subtract_op)
 VKX_BINARY(operator*, multiply_op)
 VKX_BINARY(operator/, divide_op)
+VKX_BINARY(true_divide, true_divide_op)
+VKX_BINARY(floor_divide, floor_divide_op)
+VKX_BINARY(remainder, remainder_op)
+VKX_BINARY(fmod, fmod_op)
+VKX_BINARY(operator%, modulo_op)
+VKX_UNARY(operator+, positive_op)
 VKX_UNARY(operator-, negate_op)
 VKX_UNARY(square, square_op)
+VKX_UNARY(reciprocal, reciprocal_op)
 
 }  // namespace vkx

@@ -1,23 +1,56 @@
-// Magnitudes, signs and bounds.
+// Magnitudes, signs, classes and bounds.
 #pragma once
 
+#include "vkx/math/complex_arithmetic.hpp"
+#include "vkx/math/integer.hpp"
 #include "vkx/math/order.hpp"
 #include "vkx/ops/op.hpp"
 
 namespace vkx {
 namespace detail {
 
-struct abs_op : basic_op<takes::ordered> {
+struct abs_op : basic_op<takes::all> {
   static constexpr auto name = "abs";
   static constexpr bool keeps_zero = true;
   static constexpr dtype result_dtype(dtype operand) { return real_dtype(operand); }
   VKX_INLINE static auto formula(const auto& x) { return math::abs(x); }
 };
 
-struct sign_op : basic_op<takes::integers | takes::floats> {
+struct sign_op : basic_op<takes::numbers> {
   static constexpr auto name = "sign";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::sign(x); }
+};
+
+struct signbit_op : predicate_op<takes::ordered> {
+  static constexpr auto name = "signbit";
+  static constexpr bool keeps_zero = true;
+  VKX_INLINE static auto formula(const auto& x) { return math::signbit(x); }
+};
+
+struct copysign_op : floating_op<takes::ordered> {
+  static constexpr auto name = "copysign";
+  static constexpr bool keeps_zero = true;
+  VKX_INLINE static auto formula(const auto& magnitude, const auto& sign) {
+    return math::copysign(magnitude, sign);
+  }
+};
+
+struct isnan_op : predicate_op<takes::all> {
+  static constexpr auto name = "isnan";
+  static constexpr bool keeps_zero = true;
+  VKX_INLINE static auto formula(const auto& x) { return math::isnan(x); }
+};
+
+struct isinf_op : predicate_op<takes::all> {
+  static constexpr auto name = "isinf";
+  static constexpr bool keeps_zero = true;
+  VKX_INLINE static auto formula(const auto& x) { return math::isinf(x); }
+};
+
+struct isfinite_op : predicate_op<takes::all> {
+  static constexpr auto name = "isfinite";
+  VKX_INLINE static auto formula(const auto& x) { return math::isfinite(x); }
 };
 
 struct minimum_op : basic_op<takes::ordered> {
@@ -41,6 +74,11 @@ struct clip_op : basic_op<takes::ordered> {
 
 VKX_UNARY(abs, abs_op)
 VKX_UNARY(sign, sign_op)
+VKX_UNARY(signbit, signbit_op)
+VKX_BINARY(copysign, copysign_op)
+VKX_UNARY(isnan, isnan_op)
+VKX_UNARY(isinf, isinf_op)
+VKX_UNARY(isfinite, isfinite_op)
 VKX_BINARY(minimum, minimum_op)
 VKX_BINARY(maximum, maximum_op)
 VKX_TERNARY(clip, clip_op)

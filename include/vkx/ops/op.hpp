@@ -55,6 +55,14 @@ struct floating_op : basic_op<Kinds> {
   static constexpr dtype operand_dtype(dtype common) { return floating_dtype(common); }
 };
 
+/// An op that turns bools into int8 first, as NumPy's divisions and shifts do.
+template <unsigned Kinds>
+struct counting_op : basic_op<Kinds> {
+  static constexpr dtype operand_dtype(dtype common) {
+    return common == dtype::boolean ? dtype::int8 : common;
+  }
+};
+
 template <unsigned Kinds>
 struct predicate_op : basic_op<Kinds> {
   static constexpr dtype result_dtype(dtype /*operand*/) { return dtype::boolean; }

@@ -1,0 +1,14 @@
+# Each case of cases.cpp must fail to compile, and the first error must give this reason.
+function(refuses case reason)
+  add_test(NAME misuse_${case}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DVKX_NO_VULKAN -D${case}
+                   -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/cases.cpp)
+  set_tests_properties(misuse_${case} PROPERTIES PASS_REGULAR_EXPRESSION "error: static[^\n]*${reason}"
+                                                 FAIL_REGULAR_EXPRESSION "error: .*error: static[^\n]*${reason}")
+endfunction()
+
+refuses(wrong_element_type "vkx::operator<< does not take this element type")
+refuses(uint64_with_signed "no type holds both uint64 and a signed integer")
+refuses(assignment_changes_type "the element types differ: convert with vkx::cast")
+refuses(if_inside_map "a value in map cannot steer")
+refuses(tensor_inside_map "a tensor cannot be used inside map's lambda")
