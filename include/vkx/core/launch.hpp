@@ -72,4 +72,16 @@ struct launch {
   const reducer* fold = nullptr;
 };
 
+/// An output that a kernel computes and nothing keeps.
+inline view discarded_output(const domain& space, dtype type) {
+  return dense_view({{}, 1, space.device}, type, nullptr);
+}
+
+/// Which output a reduction folds.
+inline std::size_t folded_output(const launch& work) {
+  std::size_t output = 0;
+  while (!work.outputs[output]->memory) ++output;
+  return output;
+}
+
 }  // namespace vkx::detail

@@ -16,6 +16,12 @@ struct walk {
     const view* elements;
     std::int64_t offset;
     shape strides;
+
+    std::int64_t offset_at(const shape& index) const {
+      std::int64_t at = offset;
+      for (std::size_t axis = 0; axis < index.size(); ++axis) at += index[axis] * strides[axis];
+      return at;
+    }
   };
 
   shape extents;  ///< Outermost first, and never empty.
@@ -37,6 +43,12 @@ struct walk {
   void append_unit_axis() {
     extents.push_back(1);
     for (operand& each : operands) each.strides.push_back(1);
+  }
+
+  /// Adds an axis of extent 1 just outside the innermost.
+  void insert_unit_row_axis() {
+    append_unit_axis();
+    swap_axes(rank() - 2, rank() - 1);
   }
 
   /// Keeps the indices [first, first + count) of one axis.

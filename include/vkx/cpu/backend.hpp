@@ -13,6 +13,7 @@
 
 #include "vkx/core/device.hpp"
 #include "vkx/cpu/elementwise.hpp"
+#include "vkx/cpu/reduction.hpp"
 
 namespace vkx::detail {
 
@@ -56,7 +57,7 @@ class cpu_backend final : public backend {
   }
 
   bool run(const launch& work) override {
-    run_elementwise(work);
+    work.fold == nullptr ? run_elementwise(work) : reduction_runner(work).run();
     ++dispatches;
     return true;
   }

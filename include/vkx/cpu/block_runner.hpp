@@ -7,25 +7,18 @@
 #include <new>
 
 #include "vkx/core/walk.hpp"
+#include "vkx/cpu/blocks.hpp"
 #include "vkx/cpu/copy_block.hpp"
 #include "vkx/cpu/dense_runner.hpp"
 
 namespace vkx::detail {
 
-/// The largest block, over the last two axes of a walk.
-struct block_size {
-  std::int64_t rows;
-  std::int64_t columns;
-  /// Rows too short for a loop of their own run as one: a block then spans whole rows.
-  bool joins_rows;
-};
-
 class block_runner {
  public:
-  /// An output without storage stays in its tile, for the caller to read.
   block_runner(const launch& work, const walk& plan, block_size limit, bool stream)
       : plan_(plan),
         outputs_(work.outputs.size()),
+        copies_(work.code == nullptr),
         joins_rows_(limit.joins_rows),
         dense_(work, stream, memory_),
         tiles_(memory_.take<tile>(plan.operands.size())) {
@@ -43,8 +36,10 @@ class block_runner {
            (!joins_rows || plan.extents[last - 1] == 1 || operand.strides[last - 1] == plan.extents[last]);
   }
 
-  /// Runs the block whose first element has that index.
-  VKX_OUTLINE void run(const shape& index, std::int64_t rows, std::int64_t columns) {
+  scratch& memory() { return memory_; }
+
+  VKX_OUTLINE void run(const block_place& block) {
+    const auto& [index, rows, columns] = block;
     const std::size_t operands = plan_.operands.size();
     for (std::size_t i = 0; i < operands; ++i) prepare(i, index, rows, columns);
     for (std::int64_t row = 0; row < (joins_rows_ ? 1 : rows); ++row) {
@@ -58,8 +53,15 @@ class block_runner {
     }
   }
 
-  /// The last block of an output without storage, in row-major order.
-  std::byte* tile_of(std::size_t output) const { return tiles_[output].first; }
+  /// Runs a block, and says where an output without storage has its values, in dense rows.
+  block_layout values(std::size_t output, const block_place& block) {
+    if (!copies_) {
+      run(block);
+      return tiles_[output].dense;
+    }
+    prepare(outputs_, block.index, block.rows, block.columns);
+    return tiles_[outputs_].dense;
+  }
 
  private:
   struct tile {
@@ -79,8 +81,7 @@ class block_runner {
 
   void prepare(std::size_t i, const shape& index, std::int64_t rows, std::int64_t columns) {
     const walk::operand& operand = plan_.operands[i];
-    std::int64_t offset = operand.offset;
-    for (int axis = 0; axis < plan_.rank(); ++axis) offset += index[axis] * operand.strides[axis];
+    const std::int64_t offset = operand.offset_at(index);
     tile& own = tiles_[i];
     if (own.first == nullptr) {
       own.dense = layout_of(i, offset);
@@ -111,6 +112,7 @@ class block_runner {
 
   const walk& plan_;
   std::size_t outputs_;
+  bool copies_;
   bool joins_rows_;
   scratch memory_;
   dense_runner dense_;

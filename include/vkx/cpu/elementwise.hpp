@@ -11,10 +11,7 @@
 
 namespace vkx::detail {
 
-inline constexpr std::int64_t tile_elements = 1024;  // a few tiles fit the first-level cache together
 inline constexpr std::int64_t short_row = 64;
-
-constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 /// The outer axis along which some operand is denser than along the last one, or -1.
 inline int transposed_axis(const walk& plan) {
@@ -30,10 +27,7 @@ inline int transposed_axis(const walk& plan) {
 
 /// Chooses the block, and moves the axis that gives its rows into second-last place.
 inline block_size arrange_blocks(walk& plan, bool& packs) {
-  if (plan.rank() == 1) {
-    plan.append_unit_axis();
-    plan.swap_axes(0, 1);
-  }
+  if (plan.rank() == 1) plan.insert_unit_row_axis();
   const int last = plan.rank() - 1;
   const std::int64_t columns = plan.extents[last];
   packs = true;
@@ -43,7 +37,7 @@ inline block_size arrange_blocks(walk& plan, bool& packs) {
           std::max_element(plan.extents.begin(), plan.extents.end() - 1) - plan.extents.begin();
       plan.swap_axes(static_cast<int>(longest), last - 1);
     }
-    return {tile_elements / columns / 16 * 16, columns, true};
+    return joined_rows(columns);
   }
   if (const int across = transposed_axis(plan); across >= 0) {
     plan.swap_axes(across, last - 1);
@@ -62,6 +56,7 @@ inline bool should_stream(const launch& work) {
   constexpr std::size_t cache_bytes = std::size_t{16} << 20;
   std::size_t bytes = 0;
   for (const view* output : work.outputs) {
+    if (!output->memory) return false;
     bytes += output->bytes();
     for (const view* input : work.inputs) {
       if (reads_in_place(*input, *output)) return false;
@@ -83,20 +78,11 @@ VKX_OUTLINE void run_in_blocks(const launch& work) {
   if (work.code == nullptr && !packs)
     limit.columns = std::max(limit.columns, divide_up(plan.extents[last], 16));
 
-  shape counts = plan.extents;
-  counts[last - 1] = divide_up(counts[last - 1], limit.rows);
-  counts[last] = divide_up(counts[last], limit.columns);
+  const shape counts = block_counts(plan, limit);
   const auto run_blocks = [&](std::int64_t first, std::int64_t end) {
     block_runner runner(work, plan, limit, stream);
-    shape index = counts;
-    for (std::int64_t block = first; block < end; ++block) {
-      std::int64_t rest = block;
-      for (int axis = last; axis >= 0; rest /= counts[axis--]) index[axis] = rest % counts[axis];
-      index[last - 1] *= limit.rows;
-      index[last] *= limit.columns;
-      runner.run(index, std::min(limit.rows, plan.extents[last - 1] - index[last - 1]),
-                 std::min(limit.columns, plan.extents[last] - index[last]));
-    }
+    for (std::int64_t block = first; block < end; ++block)
+      runner.run(locate_block(plan, limit, counts, block));
   };
   share_among_threads(checked_size("eval", counts), work.space.size >= parallel_elements, run_blocks);
 }

@@ -116,8 +116,7 @@ tensor<T> full(const shape& extents, const S& value, const device& target = defa
   const T repeated = detail::element_from<T>("full", value);
   const detail::view result =
       detail::allocate_view(detail::checked_domain("full", extents, target), detail::dtype_of<T>);
-  // A copy moves bits, so this needs no kernel for `T`, and works where the device lacks that type.
-  detail::copy_apart(backend_of(target), result, detail::upload(&repeated, {{}, 1, target}, result.type));
+  detail::fill(backend_of(target), result, &repeated);
   return tensor<T>(detail::share(result));
 }
 

@@ -35,6 +35,7 @@ class tied_tensors {
 template <purpose Purpose, class First, class... Rest>
 std::array<view, 1 + sizeof...(Rest)> evaluate_together(evaluation& context, const First& first,
                                                         const Rest&... rest) {
+  refuse_if_differentiated<First, Rest...>();
   if constexpr (sizeof...(Rest) > 0) {
     const domain& space = *first.space();
     (require_same_device("eval", space.device, rest.space()->device), ...);

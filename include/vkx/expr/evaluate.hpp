@@ -1,41 +1,19 @@
 // Turns a tree of nodes into launches.
 //
 // A node has a `formula`; `space()`, its domain (null for a scalar); and `bind`, which lists its
-// arguments in the order in which the formula takes them.
+// arguments in the order in which the formula takes them. It `is_differentiated` if a gradient flows through
+// it.
 #pragma once
 
 #include <array>
 #include <span>
 #include <vector>
 
+#include "vkx/expr/evaluation.hpp"
 #include "vkx/expr/formula.hpp"
 #include "vkx/runtime/execute.hpp"
 
 namespace vkx::detail {
-
-inline bool same_elements(const view& a, const view& b) {
-  return a.memory == b.memory && a.offset == b.offset && a.type == b.type && a.extents == b.extents &&
-         a.strides == b.strides;
-}
-
-/// What lasts for one evaluation.
-class evaluation {
- public:
-  explicit evaluation(backend& on) : executor(on) {}
-
-  /// Keeps a view alive until the end. Equal views get one address, by which a shader merges them.
-  VKX_OUTLINE const view* keep(view elements) {
-    for (const shared_view& kept : kept_) {
-      if (same_elements(*kept, elements)) return kept.get();
-    }
-    return kept_.emplace_back(share(std::move(elements))).get();
-  }
-
-  backend& executor;
-
- private:
-  std::vector<shared_view> kept_;
-};
 
 /// Where the next argument of each sort goes.
 template <purpose Purpose>
@@ -105,15 +83,23 @@ view stored(evaluation& context, const Node& node) {
   }
 }
 
+template <class... Nodes>
+constexpr void refuse_if_differentiated() {
+  static_assert(
+      !(Nodes::is_differentiated || ...),
+      "evaluating a value that is being differentiated would drop its gradient: keep it an expression");
+}
+
 /// The elements of a node that is not a tensor, in dense storage of their own.
 template <purpose Purpose, class Node>
 view materialise(evaluation& context, const Node& node) {
-  view result = stored<Purpose>(context, node);
-  return result.is_dense() ? result : dense_copy(context.executor, result);
+  refuse_if_differentiated<Node>();
+  return context.claim(stored<Purpose>(context, node));
 }
 
 template <class... Nodes>
 void assign_nodes(const std::array<const view*, sizeof...(Nodes)>& targets, const Nodes&... nodes) {
+  refuse_if_differentiated<Nodes...>();
   check_assignment(targets, std::array{nodes.space()...});
   evaluation context(backend_of(targets[0]->device));
   execute(context.executor,

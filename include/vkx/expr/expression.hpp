@@ -26,6 +26,7 @@ class reshape_node;
 
 struct expression_base : operand_base {
   using algebra = expression_algebra;
+  static constexpr bool is_differentiated = false;
 };
 
 template <class E>

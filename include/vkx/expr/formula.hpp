@@ -111,17 +111,25 @@ void trace_body(program& target, const trace_arguments& arguments) {
 /// Why an expression is being evaluated. Each purpose compiles only the forms of a kernel that it needs.
 enum class purpose : std::uint8_t { run, list_shaders };
 
+template <class Body, purpose Purpose>
+constexpr decltype(kernel::trace) tracer_for() {
+#ifdef VKX_NO_VULKAN
+  if constexpr (Purpose == purpose::run)
+    return nullptr;
+  else
+#endif
+    return trace_body<Body>;
+}
+
 inline namespace VKX_ISA {
 
 template <class Body, purpose Purpose>
 inline constexpr kernel kernel_for = [] {
-  kernel code{1, nullptr, nullptr};
-  if constexpr (Purpose == purpose::run) code = {loop_port<Body>::family::width, cpu_loop<Body>, nullptr};
-#ifdef VKX_NO_VULKAN
-  if constexpr (Purpose == purpose::list_shaders)
-#endif
-    code.trace = trace_body<Body>;
-  return code;
+  if constexpr (Purpose == purpose::run) {
+    return kernel{loop_port<Body>::family::width, cpu_loop<Body>, tracer_for<Body, Purpose>()};
+  } else {
+    return kernel{1, nullptr, tracer_for<Body, Purpose>()};
+  }
 }();
 
 }  // namespace VKX_ISA

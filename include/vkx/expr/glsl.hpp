@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "vkx/codegen/fold_passes.hpp"
 #include "vkx/codegen/glsl_shader.hpp"
 #include "vkx/expr/tensor.hpp"
 
@@ -25,9 +26,9 @@ class shader_listing final : public backend {
 
   bool run(const launch& work) override {
     shader_plan plan(work);
-    source += (source.empty() ? "" : "\n") +
-              glsl_text::shader_printer(plan, std::numeric_limits<int>::max()).print();
-    return true;
+    const std::string text = glsl_text::shader_printer(plan, std::numeric_limits<int>::max()).print();
+    if (source.find(text) == std::string::npos) source += (source.empty() ? "" : "\n") + text;
+    return work.fold == nullptr || run_fold(*this, plan, [](const pass& /*unused*/) { return true; });
   }
 };
 

@@ -1,6 +1,7 @@
 // A user's own op, written as a generic lambda.
 #pragma once
 
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -39,16 +40,19 @@ struct map_node
                          typename map_formula<Function, typename Operands::formula...>::value_type> {
   using formula = map_formula<Function, typename Operands::formula...>;
 
-  Function function;
+  static constexpr bool is_differentiated = passes_gradient<typename formula::value_type, Operands...>;
+
+  std::shared_ptr<const Function> function;  // copies of the node are then known to be the same
   children<Operands...> operands;
 
   template <class... Given>
   map_node(Function own, Given&&... given)
-      : function(std::move(own)), operands("map", std::forward<Given>(given)...) {}
+      : function(std::make_shared<const Function>(std::move(own))),
+        operands("map", std::forward<Given>(given)...) {}
 
   const domain* space() const { return operands.joint.get(); }
   void bind(auto& next) const {
-    *next.functions++ = &function;
+    *next.functions++ = function.get();
     operands.bind(next);
   }
 };

@@ -22,6 +22,20 @@ struct leaf_node : expression_members<leaf_node<T>, T> {
   void bind(auto& next) const { *next.inputs++ = elements.get(); }
 };
 
+/// An operand without storage, each of whose elements is its own offset in `elements`.
+struct position_node : expression_base {
+  using value_type = position;
+  using formula = input_formula<position>;
+
+  shared_view elements;
+
+  explicit position_node(const domain& space)
+      : elements(share(dense_view(space, dtype::position, nullptr))) {}
+
+  const domain* space() const { return elements.get(); }
+  void bind(auto& next) const { *next.inputs++ = elements.get(); }
+};
+
 inline std::uint32_t new_scalar_identity() {
   static thread_local std::uint32_t last = 0;
   return ++last;
@@ -31,6 +45,7 @@ template <class T>
 struct scalar_node {
   using value_type = T;
   using formula = scalar_formula<T>;
+  static constexpr bool is_differentiated = false;
 
   compute_t<T> value;
   std::uint32_t identity = new_scalar_identity();
@@ -100,10 +115,15 @@ struct indexed_children<std::index_sequence<I...>, Nodes...> : child<I, Nodes>..
 template <class... Nodes>
 using children = indexed_children<std::index_sequence_for<Nodes...>, Nodes...>;
 
+/// Gradients do not flow through integers and bools.
+template <class T, class... Operands>
+inline constexpr bool passes_gradient = kind_of<T> >= kind::floating && (Operands::is_differentiated || ...);
+
 template <class Op, class... Operands>
 struct op_node : expression_members<op_node<Op, Operands...>,
                                     typename op_formula<Op, typename Operands::formula...>::value_type> {
   using formula = op_formula<Op, typename Operands::formula...>;
+  static constexpr bool is_differentiated = passes_gradient<typename formula::value_type, Operands...>;
 
   children<Operands...> operands;
 
@@ -114,6 +134,28 @@ struct op_node : expression_members<op_node<Op, Operands...>,
   const domain* space() const { return operands.joint.get(); }
   void bind(auto& next) const { operands.bind(next); }
 };
+
+/// The same values, held constant for the purpose of gradients.
+template <class Operand>
+struct detached_node : expression_members<detached_node<Operand>, typename Operand::value_type> {
+  using formula = typename Operand::formula;
+
+  Operand operand;
+
+  explicit detached_node(Operand given) : operand(std::move(given)) {}
+
+  const domain* space() const { return operand.space(); }
+  void bind(auto& next) const { operand.bind(next); }
+};
+
+template <expression E>
+auto detached(const E& source) {
+  if constexpr (E::is_differentiated) {
+    return detached_node<E>(source);
+  } else {
+    return as_node(source);
+  }
+}
 
 /// On expressions, an op builds a node.
 struct expression_algebra {

@@ -21,6 +21,7 @@ template <class Operand>
 class view_node : public expression_members<view_node<Operand>, typename Operand::value_type> {
  public:
   using formula = typename Operand::formula;
+  static constexpr bool is_differentiated = Operand::is_differentiated;
 
   view_node(const Operand& viewed, const axis_map& how)
       : operand(viewed),
@@ -48,6 +49,7 @@ template <class Operand>
 class reshape_node : public expression_members<reshape_node<Operand>, typename Operand::value_type> {
  public:
   using formula = typename Operand::formula;
+  static constexpr bool is_differentiated = Operand::is_differentiated;
 
   reshape_node(const Operand& viewed, const domain& space)
       : operand(viewed), space_(std::make_shared<domain>(space)) {}

@@ -46,14 +46,14 @@ inline view input_on_host(const view& input) {
 VKX_OUTLINE void run_on_cpu_instead(backend& executor, const launch& work) {
   const view_list inputs(work.inputs, input_on_host);
   const view_list outputs(work.outputs, [](const view& output) {
-    return allocate_view({output.extents, output.size, cpu()}, output.type);
+    return output.memory ? allocate_view({output.extents, output.size, cpu()}, output.type) : output;
   });
   launch on_host = work;
   on_host.outputs = outputs;
   on_host.inputs = inputs;
   backend_of(cpu()).run(on_host);
   for (std::size_t i = 0; i < work.outputs.size(); ++i) {
-    copy_apart(executor, *work.outputs[i], moved_to(outputs[i], work.space.device));
+    if (outputs[i].memory) copy_apart(executor, *work.outputs[i], moved_to(outputs[i], work.space.device));
   }
   ++executor.cpu_fallbacks;
 }

@@ -22,6 +22,14 @@ VKX_OUTLINE view dense_copy(backend& executor, const view& source) {
   return copy;
 }
 
+/// Sets every element to the one at `value`. A copy moves bits, so this works where the device lacks the
+/// type.
+VKX_OUTLINE void fill(backend& executor, const view& target, const void* value) {
+  const view one = allocate_view(executor, {{}, 1, target.device}, target.type);
+  executor.upload(*one.memory, {static_cast<const std::byte*>(value), one.bytes()});
+  copy_apart(executor, target, one);
+}
+
 /// A view where strides allow it, and otherwise a copy.
 VKX_OUTLINE view reshaped(backend& executor, const view& source, const shape& extents) {
   if (std::optional<view> shared = reshape_view(source, extents)) return *std::move(shared);

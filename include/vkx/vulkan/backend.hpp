@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "vkx/codegen/fold_passes.hpp"
 #include "vkx/vulkan/dispatch.hpp"
 
 namespace vkx::detail::vulkan {
@@ -55,6 +56,8 @@ class gpu_backend final : public backend {
         layout.operands - layout.position_operands > gpu_.can.max_buffers) {
       return run_output_groups(work);
     }
+    if (work.fold != nullptr)
+      return run_fold(*this, plan, [&](const pass& each) { return run_pass(plan, each); });
     return run_pass(plan, {plan_walk(work.space.extents, plan.outputs, plan.inputs)});
   }
 
@@ -116,7 +119,7 @@ class gpu_backend final : public backend {
     std::vector<view> discarded;
     std::vector<view> results;
     for (const view* output : work.outputs) {
-      discarded.push_back(dense_view(*output, output->type, nullptr));
+      discarded.push_back(discarded_output(*output, output->type));
       results.push_back(output->memory ? allocate_view(*this, *output, output->type) : discarded.back());
     }
     for (std::size_t first = 0; first < count; first += group) {

@@ -9,8 +9,9 @@
 #include <span>
 #include <vector>
 
+#include "vkx/codegen/pass.hpp"
 #include "vkx/vulkan/device_memory.hpp"
-#include "vkx/vulkan/pass.hpp"
+
 #include "vkx/vulkan/shader_cache.hpp"
 
 namespace vkx::detail::vulkan {

@@ -9,7 +9,7 @@
 #include "vkx/codegen/shader_plan.hpp"
 #include "vkx/core/walk.hpp"
 
-namespace vkx::detail::vulkan {
+namespace vkx::detail {
 
 struct pass {
   walk plan;
@@ -110,4 +110,4 @@ void for_each_piece(const pass& work, const pass_limits& limits, const Use& use)
   for_each_piece(second, limits, use);
 }
 
-}  // namespace vkx::detail::vulkan
+}  // namespace vkx::detail

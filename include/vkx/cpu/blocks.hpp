@@ -1,0 +1,54 @@
+// A walk cut into blocks over its last two axes.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "vkx/core/walk.hpp"
+
+namespace vkx::detail {
+
+inline constexpr std::int64_t tile_elements = 1024;  // a few tiles fit the first-level cache together
+
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+/// The largest block.
+struct block_size {
+  std::int64_t rows;
+  std::int64_t columns;
+  /// Rows too short for a loop of their own run as one: a block then spans whole rows.
+  bool joins_rows;
+};
+
+/// As many short rows as fill a tile with whole vectors.
+constexpr block_size joined_rows(std::int64_t columns) {
+  return {tile_elements / columns / 16 * 16, columns, true};
+}
+
+struct block_place {
+  shape index;  ///< Of the first element.
+  std::int64_t rows;
+  std::int64_t columns;
+};
+
+/// How many blocks there are along each axis.
+inline shape block_counts(const walk& plan, const block_size& limit) {
+  shape counts = plan.extents;
+  counts[plan.rank() - 2] = divide_up(counts[plan.rank() - 2], limit.rows);
+  counts[plan.rank() - 1] = divide_up(counts[plan.rank() - 1], limit.columns);
+  return counts;
+}
+
+/// The block with that number, in row-major order within `counts`.
+inline block_place locate_block(const walk& plan, const block_size& limit, const shape& counts,
+                                std::int64_t number) {
+  const int last = plan.rank() - 1;
+  shape index = counts;
+  for (int axis = last; axis >= 0; number /= counts[axis--]) index[axis] = number % counts[axis];
+  index[last - 1] *= limit.rows;
+  index[last] *= limit.columns;
+  return {index, std::min(limit.rows, plan.extents[last - 1] - index[last - 1]),
+          std::min(limit.columns, plan.extents[last] - index[last])};
+}
+
+}  // namespace vkx::detail

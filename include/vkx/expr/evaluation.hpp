@@ -1,0 +1,96 @@
+// What lasts for one evaluation: views made along the way, and results that are needed more than once.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "vkx/runtime/transfer.hpp"
+
+namespace vkx::detail {
+
+inline bool same_elements(const view& a, const view& b) {
+  return a.memory == b.memory && a.offset == b.offset && a.type == b.type && a.extents == b.extents &&
+         a.strides == b.strides;
+}
+
+class evaluation {
+ public:
+  VKX_OUTLINE explicit evaluation(backend& on) : executor(on) {}
+  evaluation(const evaluation&) = delete;
+  evaluation& operator=(const evaluation&) = delete;
+  VKX_OUTLINE ~evaluation() = default;
+
+  /// Keeps a view alive until the end. Equal views get one address, by which a shader merges them.
+  VKX_OUTLINE const view* keep(view elements) {
+    for (const shared_view& kept : kept_) {
+      if (same_elements(*kept, elements)) return kept.get();
+    }
+    return kept_.emplace_back(share(std::move(elements))).get();
+  }
+
+  /// The views that `compute()` returns, unless this step has had the same options and operand before.
+  template <class Compute>
+  std::span<const view> once(const void* step, const shape& options, const launch& operand,
+                             const Compute& compute) {
+    for (const remembered& each : remembered_) {
+      if (each.step == step && each.options == options && each.matches(operand)) return each.results;
+    }
+    std::vector<view> results = compute();
+    return remembered_.emplace_back(step, options, operand, std::move(results)).results;
+  }
+
+  /// A view made in this evaluation, in dense storage that no other claimed result shares.
+  VKX_OUTLINE view claim(const view& result) {
+    if (!result.is_dense() || std::count(claimed_.begin(), claimed_.end(), result.memory) > 0) {
+      return dense_copy(executor, result);
+    }
+    reserve(result);
+    return result;
+  }
+
+  /// Keeps `claim` from handing out this view's storage.
+  void reserve(const view& owned) { claimed_.push_back(owned.memory); }
+
+  backend& executor;
+
+ private:
+  struct remembered {
+    const void* step;
+    shape options;
+    std::vector<view> results;
+    const kernel* code;
+    shape extents;
+    std::vector<view> inputs;
+    std::vector<scalar_argument> scalars;
+    std::vector<const void*> functions;
+
+    remembered(const void* own_step, const shape& own_options, const launch& work, std::vector<view> computed)
+        : step(own_step),
+          options(own_options),
+          results(std::move(computed)),
+          code(work.code),
+          extents(work.space.extents),
+          scalars(work.scalars.begin(), work.scalars.end()),
+          functions(work.functions.begin(), work.functions.end()) {
+      for (const view* input : work.inputs) inputs.push_back(*input);
+    }
+
+    VKX_OUTLINE bool matches(const launch& work) const {
+      return code == work.code && extents == work.space.extents &&
+             std::equal(functions.begin(), functions.end(), work.functions.begin()) &&
+             std::equal(inputs.begin(), inputs.end(), work.inputs.begin(),
+                        [](const view& a, const view* b) { return same_elements(a, *b); }) &&
+             std::equal(
+                 scalars.begin(), scalars.end(), work.scalars.begin(),
+                 [](const scalar_argument& a, const scalar_argument& b) { return a.words == b.words; });
+    }
+  };
+
+  std::vector<shared_view> kept_;
+  std::vector<remembered> remembered_;
+  std::vector<std::shared_ptr<storage>> claimed_;
+};
+
+}  // namespace vkx::detail

@@ -1,0 +1,104 @@
+// A reduction inside an expression. It runs first, with its operand fused in, and becomes an input.
+#pragma once
+
+#include <array>
+#include <limits>
+#include <utility>
+
+#include "vkx/cpu/fold.hpp"
+#include "vkx/expr/axes.hpp"
+#include "vkx/expr/nodes.hpp"
+#include "vkx/ops/arithmetic.hpp"
+#include "vkx/ops/basic.hpp"
+#include "vkx/ops/reduction_steps.hpp"
+
+namespace vkx::detail {
+
+inline namespace VKX_ISA {
+
+/// A reducer is an ordinary binary op, so it has no formula of its own.
+template <class Op, class T, purpose Purpose>
+inline constexpr reducer reducer_for = [] {
+  reducer fold{nullptr, nullptr,
+               tracer_for<store_each<op_formula<Op, input_formula<T>, input_formula<T>>>, Purpose>()};
+  if constexpr (Purpose == purpose::run) {
+    fold.fold_each_row = block_folder<Op, T>::each_row;
+    fold.fold_each_column = block_folder<Op, T>::each_column;
+  }
+  return fold;
+}();
+
+}  // namespace VKX_ISA
+
+/// The node of an expression, with elements of type `T`.
+template <class T, expression E>
+auto as_type(const E& source) {
+  if constexpr (std::same_as<value_type_t<E>, T>) {
+    return as_node(source);
+  } else {
+    return apply_op<promote_op<T>>(source);
+  }
+}
+
+/// What folding no elements gives.
+template <class Op, class T>
+constexpr T identity_of() {
+  using limits = std::numeric_limits<T>;
+  if constexpr (std::same_as<Op, minimum_op>) {
+    return limits::has_infinity ? limits::infinity() : limits::max();
+  } else if constexpr (std::same_as<Op, maximum_op>) {
+    return limits::has_infinity ? -limits::infinity() : limits::min();
+  } else {
+    return T(std::same_as<Op, multiply_op> ? 1 : 0);
+  }
+}
+
+/// Runs `work`, whose outputs are all discarded, and folds one of them into a new tensor of shape `kept`.
+VKX_OUTLINE view fold_output(backend& executor, launch work, std::size_t output, const domain& kept,
+                             const void* identity) {
+  std::vector<const view*> outputs(work.outputs.begin(), work.outputs.end());
+  view result = allocate_view(executor, kept, outputs[output]->type);
+  if (work.space.size == 0) fill(executor, result, identity);
+  outputs[output] = &result;
+  work.outputs = outputs;
+  execute_apart(executor, work);
+  return result;
+}
+
+VKX_OUTLINE const view* bind_reduction(evaluation& context, launch work, const reducer& fold, dtype type,
+                                       const reduction_shape& how, const void* identity) {
+  const view discarded = discarded_output(work.space, type);
+  const std::array outputs{&discarded};
+  work.outputs = outputs;
+  work.fold = &fold;
+  const auto results = context.once(&fold, how.kept.extents, work, [&] {
+    return std::vector{fold_output(context.executor, work, 0, how.kept, identity)};
+  });
+  return context.keep(dense_view(how.result, type, results[0].memory));
+}
+
+/// `Operand` has a type that needs no widening.
+template <class Op, class Operand>
+struct reduce_node : expression_members<reduce_node<Op, Operand>, typename Operand::value_type> {
+  using T = typename Operand::value_type;
+  using formula = input_formula<T>;
+  static constexpr bool is_differentiated = Operand::is_differentiated;
+
+  Operand operand;
+  shared_reduction_shape how;
+
+  reduce_node(Operand given, shared_reduction_shape planned)
+      : operand(std::move(given)), how(std::move(planned)) {}
+
+  const domain* space() const { return &how->result; }
+
+  template <purpose Purpose>
+  void bind(binder<Purpose>& next) const {
+    static constexpr T identity = identity_of<Op, T>();
+    const bound_nodes<Purpose, Operand> bound(next.context, operand);
+    *next.inputs++ = bind_reduction(next.context, bound.over(*operand.space(), {}),
+                                    reducer_for<Op, T, Purpose>, dtype_of<T>, *how, &identity);
+  }
+};
+
+}  // namespace vkx::detail

@@ -1,0 +1,170 @@
+// The reductions. Four ops fold; the rest are expressions over those, and so have their gradients for free.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "vkx/expr/reduce_node.hpp"
+#include "vkx/expr/tensor.hpp"
+#include "vkx/ops/all.hpp"
+#include "vkx/ops/reduction_steps.hpp"
+
+namespace vkx {
+namespace detail {
+
+template <class Op, class T, expression E>
+auto fold_as(const E& operand, const shared_reduction_shape& how) {
+  auto node = as_type<T>(operand);
+  return reduce_node<Op, decltype(node)>(std::move(node), how);
+}
+
+/// Sums and products of integers are 64 bits wide; those of 16-bit floats keep their type.
+template <class Op, expression E>
+auto accumulate(const E& operand, const shared_reduction_shape& how) {
+  using T = value_type_t<E>;
+  if constexpr (kind_of<T> <= kind::integer) {
+    constexpr bool is_unsigned = integer_element<T> && std::is_unsigned_v<T>;
+    return fold_as<Op, std::conditional_t<is_unsigned, std::uint64_t, std::int64_t>>(operand, how);
+  } else {
+    return as_type<T>(fold_as<Op, compute_t<T>>(operand, how));
+  }
+}
+
+template <class Op, expression E>
+auto extreme(const E& operand, const shared_reduction_shape& how) {
+  using T = value_type_t<E>;
+  static_assert(!complex_element<T>, "complex numbers have no order: take abs, real or imag first");
+  return as_type<T>(
+      fold_as<Op, std::conditional_t<std::same_as<T, bool>, std::uint32_t, compute_t<T>>>(operand, how));
+}
+
+template <class Op, expression E>
+auto checked_extreme(const char* operation, const E& operand, const shared_reduction_shape& how) {
+  if (how->count == 0)
+    fail<value_error>(operation, "shape ", operand.shape(), " has no elements along those axes");
+  return extreme<Op>(operand, how);
+}
+
+/// At each element, its row-major index among those that fold into the same result.
+VKX_OUTLINE position_node folded_positions(const shape& extents, const reduction_shape& how) {
+  shape folded = extents;
+  for (std::size_t axis = 0; axis < folded.size(); ++axis) {
+    if (how.kept.extents[axis] != 1) folded[axis] = 1;
+  }
+  return position_node({folded, how.count, how.kept.device});
+}
+
+/// The first index that holds the extreme value. If there is a NaN, that is the extreme value.
+template <class Op, expression E>
+auto extreme_index(const char* operation, const E& operand, const shared_reduction_shape& how) {
+  const auto is_extreme =
+      apply_op<matches_op>(operand, checked_extreme<Op>(operation, operand, keeping_axes(*how)));
+  return fold_as<minimum_op, std::int64_t>(
+      apply_op<index_if_op>(is_extreme, folded_positions(operand.shape(), *how)), how);
+}
+
+template <class E>
+using floating_t = type_of<floating_dtype(dtype_of<value_type_t<E>>)>;
+
+/// The sum, over `divisor`, in a floating type.
+template <expression E>
+auto average(const E& operand, const shared_reduction_shape& how, double divisor) {
+  return accumulate<add_op>(as_type<floating_t<E>>(operand), how) / divisor;
+}
+
+/// Two passes, as one would lose the digits that the values share.
+template <expression E>
+auto variance(const E& operand, const shared_reduction_shape& how, correction less = correction(0)) {
+  const auto count = static_cast<double>(how->count);
+  const auto deviation = operand - average(operand, keeping_axes(*how), count);
+  return average(apply_op<squared_magnitude_op>(deviation), how, std::max(count - less.value, 0.0));
+}
+
+/// What to subtract before `exp` so that it cannot overflow. The result does not depend on it.
+template <expression E>
+auto exponent_shift(const E& operand, const shared_reduction_shape& how) {
+  return extreme<maximum_op>(as_type<floating_t<E>>(detached(operand)), how);
+}
+
+template <expression E>
+auto log_sum_exp(const E& operand, const shared_reduction_shape& how) {
+  const auto shift = [&](const auto& shape) {
+    return apply_op<finite_or_zero_op>(exponent_shift(operand, shape));
+  };
+  return vkx::log(accumulate<add_op>(vkx::exp(operand - shift(keeping_axes(*how))), how)) + shift(how);
+}
+
+template <class... Options>
+concept takes_keepdims = sizeof...(Options) <= 1 && (std::same_as<Options, keepdims_t> && ...);
+
+template <class... Options>
+concept takes_correction =
+    takes_keepdims<Options...> || std::same_as<std::tuple<Options...>, std::tuple<correction>> ||
+    std::same_as<std::tuple<Options...>, std::tuple<keepdims_t, correction>>;
+
+template <expression E, class... Options>
+shared_reduction_shape plan_for(const char* operation, const E& operand, const axis_list* list,
+                                Options... /*unused*/) {
+  return plan_reduction(operation, *as_node(operand).space(), list,
+                        (std::same_as<Options, keepdims_t> || ...));
+}
+
+inline correction correction_in(correction given = correction(0)) { return given; }
+inline correction correction_in(keepdims_t /*unused*/, correction given = correction(0)) { return given; }
+
+}  // namespace detail
+
+// name(e), name(e, axis), name(e, {axes}), each with the options after it. `result` uses `e` and `how`.
+#define VKX_REDUCTION(name, allowed, result)                                 \
+  template <expression E, class... Options>                                  \
+    requires detail::allowed<Options...>                                     \
+  auto name(const E& e, const detail::axis_list& axes, Options... options) { \
+    const auto how = detail::plan_for(#name, e, &axes, options...);          \
+    return result;                                                           \
+  }                                                                          \
+  template <expression E, class... Options>                                  \
+    requires detail::allowed<Options...>                                     \
+  auto name(const E& e, Options... options) {                                \
+    const auto how = detail::plan_for(#name, e, nullptr, options...);        \
+    return result;                                                           \
+  }
+
+VKX_REDUCTION(sum, takes_keepdims, detail::accumulate<detail::add_op>(e, how))
+VKX_REDUCTION(prod, takes_keepdims, detail::accumulate<detail::multiply_op>(e, how))
+VKX_REDUCTION(mean, takes_keepdims, detail::average(e, how, static_cast<double>(how->count)))
+VKX_REDUCTION(var, takes_correction, detail::variance(e, how, detail::correction_in(options...)))
+VKX_REDUCTION(stddev, takes_correction,
+              vkx::sqrt(detail::variance(e, how, detail::correction_in(options...))))
+VKX_REDUCTION(min, takes_keepdims, detail::checked_extreme<detail::minimum_op>("min", e, how))
+VKX_REDUCTION(max, takes_keepdims, detail::checked_extreme<detail::maximum_op>("max", e, how))
+VKX_REDUCTION(argmin, takes_keepdims, detail::extreme_index<detail::minimum_op>("argmin", e, how))
+VKX_REDUCTION(argmax, takes_keepdims, detail::extreme_index<detail::maximum_op>("argmax", e, how))
+VKX_REDUCTION(any, takes_keepdims, detail::extreme<detail::maximum_op>(detail::as_type<bool>(e), how))
+VKX_REDUCTION(all, takes_keepdims, detail::extreme<detail::minimum_op>(detail::as_type<bool>(e), how))
+VKX_REDUCTION(logsumexp, takes_keepdims, detail::log_sum_exp(e, how))
+#undef VKX_REDUCTION
+
+template <expression E>
+auto softmax(const E& e, const detail::axis_list& axes) {
+  const auto how = detail::plan_for("softmax", e, &axes, keepdims);
+  const auto weights = vkx::exp(e - detail::exponent_shift(e, how));
+  return weights / detail::accumulate<detail::add_op>(weights, how);
+}
+
+template <expression E, class Bound>
+  requires std::floating_point<Bound> || expression<Bound>
+void min(const E& /*e*/, const Bound& /*bound*/) {
+  static_assert(!expression<E>,
+                "vkx::min reduces along axes: for the smaller of two values, use vkx::minimum");
+}
+
+template <expression E, class Bound>
+  requires std::floating_point<Bound> || expression<Bound>
+void max(const E& /*e*/, const Bound& /*bound*/) {
+  static_assert(!expression<E>,
+                "vkx::max reduces along axes: for the larger of two values, use vkx::maximum");
+}
+
+}  // namespace vkx

@@ -1,0 +1,68 @@
+// Ops that only the reductions use.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <tuple>
+
+#include "vkx/math/bits.hpp"
+#include "vkx/math/complex_lanes.hpp"
+#include "vkx/ops/op.hpp"
+#include "vkx/ops/slopes.hpp"
+
+namespace vkx::detail {
+
+/// A change of type that, unlike `cast`, leaves a 16-bit float unrounded.
+template <class To>
+struct promote_op : basic_op<takes::all> {
+  static constexpr auto name = "cast";
+  static constexpr bool takes_masks = true;
+  static constexpr dtype operand_dtype(dtype /*common*/) { return dtype_of<To>; }
+  VKX_INLINE static auto formula(const auto& x) { return x; }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& /*y*/) { return slope::one{}; }
+};
+
+/// Whether `x` is the extreme value that a fold gave, which is NaN if any element is.
+struct matches_op : predicate_op<takes::ordered> {
+  static constexpr auto name = "argmax";
+  template <class V>
+  VKX_INLINE static auto formula(const V& x, const V& extreme) {
+    if constexpr (real_lanes<V>) {
+      return x == extreme || math::isnan(x);
+    } else {
+      return x == extreme;
+    }
+  }
+};
+
+/// A position as an index where the condition holds, and elsewhere an index that no minimum picks.
+struct index_if_op : basic_op<takes::integers> {
+  static constexpr auto name = "argmax";
+  static constexpr std::size_t conditions = 1;
+  static constexpr dtype result_dtype(dtype /*operand*/) { return dtype::int64; }
+  VKX_INLINE static auto formula(const auto& condition, const auto& words) {
+    const auto index = convert<std::int64_t>(words[1]) << 32 | convert<std::int64_t>(words[0]);
+    return select(condition, index, std::numeric_limits<std::int64_t>::max());
+  }
+};
+
+struct finite_or_zero_op : basic_op<takes::floats> {
+  static constexpr auto name = "logsumexp";
+  VKX_INLINE static auto formula(const auto& x) { return select(math::isfinite(x), x, 0); }
+};
+
+struct squared_magnitude_op : basic_op<takes::floats | takes::complexes> {
+  static constexpr auto name = "var";
+  static constexpr dtype result_dtype(dtype operand) { return real_dtype(operand); }
+  template <class V>
+  VKX_INLINE static auto formula(const V& x) {
+    if constexpr (real_lanes<V>) {
+      return x * x;
+    } else {
+      return x.re * x.re + x.im * x.im;
+    }
+  }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return slope::toward(x + x); }
+};
+
+}  // namespace vkx::detail
