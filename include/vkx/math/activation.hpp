@@ -40,10 +40,10 @@ VKX_INLINE V hardswish(const V& x) {
 template <real_lanes V>
 inline constexpr element_t<V> sigmoid_limit = by_width<V>(20, 40);
 
-/// `weigh(sigmoid(x))` for a linear `weigh`, and x from -`exp_limit` to `sigmoid_limit`. With x = k ln 2 + r
+/// `weight` times sigmoid(x), for x from -`exp_limit` to `sigmoid_limit`. With x = k ln 2 + r
 /// and Q = r coth(r / 2), e^x is 2^k (Q + r) / (Q - r), so one division serves both it and the sigmoid.
-template <real_lanes V, class Weigh>
-VKX_INLINE V weighted_sigmoid(const V& x, const Weigh& weigh) {
+template <real_lanes V>
+VKX_INLINE V weighted_sigmoid(const V& x, const like<V>& weight) {
   // The numerator is raised by 2^64 (double: 2^192), so that only the last product can be subnormal.
   constexpr int raise = format<V>::is_double ? 192 : 64;
   constexpr auto lower = by_width<V>(0x1p-64, 0x1p-192);
@@ -53,46 +53,42 @@ VKX_INLINE V weighted_sigmoid(const V& x, const Weigh& weigh) {
   const V q = multiply_add(square, polynomial<tables::logistic>(square), 2);
   const V scale = from_exponent_field<V>(reduced.k.low_bits);
   const V numerator = scale * (q + r);
-  return quotient(weigh(numerator), multiply_add(numerator, lower, -r) + q) * lower;
+  return quotient(numerator * weight, multiply_add(numerator, lower, -r) + q) * lower;
 }
 
 /// Any x; 2.7 ULP.
 template <real_lanes V>
 VKX_INLINE V sigmoid(const V& x) {
-  return weighted_sigmoid(clamp(x, -exp_limit<V>, sigmoid_limit<V>),
-                          [](const V& share) VKX_INLINE_LAMBDA { return share; });
+  return weighted_sigmoid(clamp(x, -exp_limit<V>, sigmoid_limit<V>), 1);
 }
 
 /// x sigmoid(x). Any x; 4 ULP.
 template <real_lanes V>
 VKX_INLINE V silu(const V& x) {
   const V clamped = clamp(x, -exp_limit<V>, sigmoid_limit<V>);
-  const V result =
-      weighted_sigmoid(clamped, [&](const V& share) VKX_INLINE_LAMBDA { return share * clamped; });
+  const V result = weighted_sigmoid(clamped, clamped);
   return select(x > sigmoid_limit<V>, x, result);
 }
 
-/// x F(x) for a symmetric distribution F, given |x| F(-|x|): subtracting the tail leaves its error small.
+/// x F(x) for a symmetric distribution F, given its tail F(-|x|), which counts as 0 beyond `limit`.
 template <real_lanes V>
-VKX_INLINE V gate(const V& x, const V& weighted_tail) {
-  return copysign(relu(x) - weighted_tail, x);
+VKX_INLINE V gate(const V& x, const V& tail, element_t<V> limit) {
+  return select(x < -limit, -0.0, x) * select(signbit(x), tail, 1 - tail);
 }
 
 /// x P(Z < x). Any x; 2 ULP of |x|. It is -0 below -5.6 (double: -8.4).
 template <real_lanes V>
 VKX_INLINE V gelu(const V& x) {
-  const V size = abs(x);
-  const V near = select(size < normal_tail_limit<V>, size, 0);
-  return gate(x, near * normal_tail(near));
+  return gate(x, normal_tail(abs(x)), normal_tail_limit<V>);
 }
 
 /// x (1 + tanh u) / 2 as x sigmoid(2u), where u = sqrt(2 / pi) (x + 0.044715 x^3). Any x; 2.5 ULP of |x|.
 template <real_lanes V>
 VKX_INLINE V gelu_tanh(const V& x) {
   constexpr double slope = -2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-  const V size = lesser(abs(x), by_width<V>(11, 22));  // 2u stays within `exp_limit`, and the tail vanishes
-  const V argument = size * multiply_add(size * size, slope * 0.044715, slope);
-  return gate(x, weighted_sigmoid(argument, [&](const V& share) VKX_INLINE_LAMBDA { return share * size; }));
+  constexpr auto limit = by_width<V>(11, 22);  // 2u is still within `exp_limit`
+  const V size = lesser(abs(x), limit);
+  return gate(x, weighted_sigmoid(size * multiply_add(size * size, slope * 0.044715, slope), 1), limit);
 }
 
 /// ln(1 + e^-distance), for a distance that is not negative.

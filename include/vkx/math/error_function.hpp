@@ -11,10 +11,10 @@ namespace vkx::detail::math {
 template <real_lanes V>
 inline constexpr element_t<V> normal_tail_limit = by_width<V>(5.6, 8.4);
 
-/// P(Z > a) as 2^polynomial(a), for `a` from 0 to `normal_tail_limit`. Only its absolute error is small.
+/// P(Z > a) as 2^polynomial(a), for a >= 0, and constant beyond that limit. Only its absolute error is small.
 template <real_lanes V>
 VKX_INLINE V normal_tail(const V& a) {
-  const V logarithm = polynomial<tables::normal_tail>(a);
+  const V logarithm = polynomial<tables::normal_tail>(lesser(a, normal_tail_limit<V>));
   const whole<V> k = nearest_whole<format<V>::bias>(logarithm);
   return exp2_near_zero(logarithm - k.value) * from_exponent_field<V>(k.low_bits);
 }
@@ -31,7 +31,7 @@ VKX_INLINE V erf_near_zero(const V& x) {
 template <real_lanes V>
 VKX_INLINE V erf(const V& x) {
   const V size = abs(x);
-  const V tail = normal_tail(lesser(size * std::numbers::sqrt2, normal_tail_limit<V>));
+  const V tail = normal_tail(size * std::numbers::sqrt2);
   return flip_sign(select(size > 1, multiply_add(tail, -2, 1), erf_near_zero(size)), x);
 }
 

@@ -89,7 +89,7 @@ VKX_INLINE V quotient(const like<V>& a, const V& b) {
   }
 }
 
-/// `quotient` over the whole range.
+/// `quotient` over the whole range. A tiny `b` too leaves it at the device's own error.
 template <real_lanes V>
 VKX_INLINE V divide(const like<V>& a, const V& b) {
   if constexpr (V::family::rounds_division) {
@@ -100,7 +100,7 @@ VKX_INLINE V divide(const like<V>& a, const V& b) {
     const V dividend = a * scale;
     const V divisor = b * scale;
     const V refined = quotient(dividend, divisor);
-    return select(isfinite(refined), refined, dividend / divisor);
+    return select(isfinite(refined) && abs(b) > correctable<V>, refined, dividend / divisor);
   }
 }
 

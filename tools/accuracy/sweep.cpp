@@ -1,0 +1,115 @@
+#include "tools/accuracy/sweep.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <vector>
+
+// glibc declares its vector functions only under -ffast-math, which would spoil the comparisons.
+#ifdef ACCURACY_USES_LIBMVEC
+#define ACCURACY_VECTORISED(name) extern "C" [[gnu::simd("notinbranch")]] double name(double) noexcept;
+ACCURACY_VECTORISED(cbrt)
+ACCURACY_VECTORISED(exp)
+ACCURACY_VECTORISED(exp2)
+ACCURACY_VECTORISED(expm1)
+ACCURACY_VECTORISED(log)
+ACCURACY_VECTORISED(log2)
+ACCURACY_VECTORISED(log10)
+ACCURACY_VECTORISED(log1p)
+ACCURACY_VECTORISED(sin)
+ACCURACY_VECTORISED(cos)
+ACCURACY_VECTORISED(tan)
+ACCURACY_VECTORISED(asin)
+ACCURACY_VECTORISED(acos)
+ACCURACY_VECTORISED(atan)
+ACCURACY_VECTORISED(sinh)
+ACCURACY_VECTORISED(cosh)
+ACCURACY_VECTORISED(tanh)
+ACCURACY_VECTORISED(asinh)
+ACCURACY_VECTORISED(acosh)
+ACCURACY_VECTORISED(atanh)
+ACCURACY_VECTORISED(erf)
+ACCURACY_VECTORISED(erfc)
+#endif
+
+#include "tools/accuracy/measure.hpp"
+#include "tools/accuracy/op_table.hpp"
+
+namespace accuracy {
+namespace {
+
+constexpr std::uint32_t block_size = 1U << 13;
+
+struct block {
+  std::vector<float> x = std::vector<float>(block_size);
+  std::vector<float> results = std::vector<float>(block_size);
+  std::vector<double> expected = std::vector<double>(block_size);
+};
+
+template <class Row>
+void evaluate(block& values) {
+  constexpr decltype(Row::call) call;
+  constexpr decltype(Row::oracle) oracle;
+  vkx::borrow(values.results.data(), {block_size}).assign(call(vkx::borrow(values.x.data(), {block_size})));
+
+  // The C library is slow where a function has saturated or is undefined, and there one value serves a block.
+  const double first = oracle(double{values.x.front()});
+  const double last = oracle(double{values.x.back()});
+  if (first == last || (std::isnan(first) && std::isnan(last))) {
+    std::fill(values.expected.begin(), values.expected.end(), first);
+  } else {
+    std::transform(values.x.begin(), values.x.end(), values.expected.begin(),
+                   [&](double x) { return oracle(x); });
+  }
+}
+
+/// A test without branches that passes nearly every result, and none whose `error_of` exceeds `worst`.
+bool is_unremarkable(float x, float result, double expected, bool in_ulp_of_operand, double worst) {
+  constexpr std::uint64_t exponent_mask = std::uint64_t{0x7ff} << 52;
+  const auto binade =
+      std::bit_cast<double>(std::bit_cast<std::uint64_t>(in_ulp_of_operand ? x : expected) & exponent_mask);
+  const double ulp = std::min(std::max(binade, 0x1p-126), 0x1p127) * 0x1p-23;
+  const double value = result;
+  const bool same_sign = std::copysign(1.0, value) == std::copysign(1.0, expected);
+  const bool close = (std::abs(value - expected) <= worst * ulp) & ((expected != 0) | (value == 0));
+  const bool overflowed = (std::abs(expected) >= 0x1p128) & (std::abs(value) >= 0x1p128);
+  return (same_sign & (close | overflowed)) | (std::isnan(value) & std::isnan(expected));
+}
+
+void judge(const block& values, const claim& op, finding& worst) {
+  const auto passes = [&, of_operand = op.unit == ulp_of::operand, limit = worst.error](std::size_t i) {
+    return is_unremarkable(values.x[i], values.results[i], values.expected[i], of_operand, limit);
+  };
+  std::size_t passed = 0;
+  for (std::size_t i = 0; i < block_size; ++i) passed += passes(i) ? 1U : 0U;
+  for (std::size_t i = 0; i < block_size && passed < block_size; ++i) {
+    if (passes(i)) continue;
+    const outcome seen{values.x[i], 0, values.results[i], values.expected[i]};
+    keep_worst(worst, seen, error_of(seen, op, float_format, {}));
+  }
+}
+
+finding sweep_op(const claim& op, void (*evaluate_block)(block&), std::uint32_t stride) {
+  finding worst{op.name, float_format.name, "CPU", op.bound};
+  block values;
+  for (std::uint64_t first = 0; first >> 32 == 0; first += std::uint64_t{stride} * block_size) {
+    for (std::uint32_t i = 0; i < block_size; ++i) {
+      values.x[i] = std::bit_cast<float>(static_cast<std::uint32_t>(first) + i);
+    }
+    evaluate_block(values);
+    judge(values, op, worst);
+  }
+  return worst;
+}
+
+}  // namespace
+
+void sweep(std::uint32_t stride, const std::string& only, const std::function<void(const finding&)>& found) {
+  for_each_op([&]<class Row>(const Row& row) {
+    if constexpr (Row::arity == 1) {
+      if (only.empty() || only == row.name) found(sweep_op(row, evaluate<Row>, stride));
+    }
+  });
+}
+
+}  // namespace accuracy
