@@ -1,6 +1,7 @@
 // All of vkx.
 #pragma once
 
+#include "vkx/autodiff/grad.hpp"
 #include "vkx/expr/creation.hpp"
 #include "vkx/expr/eval.hpp"
 #include "vkx/expr/glsl.hpp"

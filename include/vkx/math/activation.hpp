@@ -82,13 +82,18 @@ VKX_INLINE V gelu(const V& x) {
   return gate(x, normal_tail(abs(x)), normal_tail_limit<V>);
 }
 
+inline constexpr double gelu_tanh_rate = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+inline constexpr double gelu_tanh_cubic = 0.044715;
+
 /// x (1 + tanh u) / 2 as x sigmoid(2u), where u = sqrt(2 / pi) (x + 0.044715 x^3). Any x; 2.5 ULP of |x|.
 template <real_lanes V>
 VKX_INLINE V gelu_tanh(const V& x) {
-  constexpr double slope = -2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
   constexpr auto limit = by_width<V>(11, 22);  // 2u is still within `exp_limit`
   const V size = lesser(abs(x), limit);
-  return gate(x, weighted_sigmoid(size * multiply_add(size * size, slope * 0.044715, slope), 1), limit);
+  return gate(x,
+              weighted_sigmoid(
+                  size * multiply_add(size * size, -gelu_tanh_rate * gelu_tanh_cubic, -gelu_tanh_rate), 1),
+              limit);
 }
 
 /// ln(1 + e^-distance), for a distance that is not negative.

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "vkx/math/activation.hpp"
+#include "vkx/math/activation_slopes.hpp"
 #include "vkx/ops/op.hpp"
 
 namespace vkx {
@@ -13,58 +13,74 @@ struct relu_op : basic_op<takes::integers | takes::floats> {
   static constexpr auto name = "relu";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::relu(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return !(x <= 0); }
 };
 
 struct relu6_op : basic_op<takes::integers | takes::floats> {
   static constexpr auto name = "relu6";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::relu6(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return !(x <= 0 || x >= 6); }
 };
 
 struct leaky_relu_op : floating_op<takes::ordered> {
   static constexpr auto name = "leaky_relu";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x, const auto& slope) { return math::leaky_relu(x, slope); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& leak, const auto& /*y*/) {
+    return slope::each(select(x > 0, 1, leak), lesser(x, 0));
+  }
 };
 
 struct elu_op : floating_op<takes::ordered> {
   static constexpr auto name = "elu";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x, const auto& alpha) { return math::elu(x, alpha); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& alpha, const auto& y) {
+    return slope::each(select(x > 0, 1, y + alpha), math::expm1(lesser(x, 0)));
+  }
 };
 
 struct sigmoid_op : floating_op<takes::ordered> {
   static constexpr auto name = "sigmoid";
   VKX_INLINE static auto formula(const auto& x) { return math::sigmoid(x); }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return y * (1 - y); }
 };
 
 struct silu_op : floating_op<takes::ordered> {
   static constexpr auto name = "silu";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::silu(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return math::sigmoid_gate_slope(x, y, 1); }
 };
 
 struct softplus_op : floating_op<takes::ordered> {
   static constexpr auto name = "softplus";
   VKX_INLINE static auto formula(const auto& x) { return math::softplus(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::sigmoid(x); }
 };
 
 struct gelu_op : floating_op<takes::ordered> {
   static constexpr auto name = "gelu";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::gelu(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return math::gelu_slope(x, y); }
 };
 
 struct gelu_tanh_op : floating_op<takes::ordered> {
   static constexpr auto name = "gelu_tanh";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::gelu_tanh(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return math::gelu_tanh_slope(x, y); }
 };
 
 struct hardswish_op : floating_op<takes::ordered> {
   static constexpr auto name = "hardswish";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::hardswish(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
+    return select(x <= -3, 0, select(x >= 3, 1, multiply_add(x, 1.0 / 3, 0.5)));
+  }
 };
 
 }  // namespace detail

@@ -4,6 +4,7 @@
 #include "vkx/ops/activations.hpp"
 #include "vkx/ops/angles.hpp"
 #include "vkx/ops/arithmetic.hpp"
+#include "vkx/ops/backward.hpp"
 #include "vkx/ops/basic.hpp"
 #include "vkx/ops/bitwise.hpp"
 #include "vkx/ops/cast.hpp"

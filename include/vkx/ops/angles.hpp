@@ -14,73 +14,103 @@ struct sin_op : floating_op<takes::all> {
   static constexpr auto name = "sin";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::sin(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::cos(x); }
 };
 
 struct cos_op : floating_op<takes::all> {
   static constexpr auto name = "cos";
   VKX_INLINE static auto formula(const auto& x) { return math::cos(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return -math::sin(x); }
 };
 
 struct tan_op : floating_op<takes::all> {
   static constexpr auto name = "tan";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::tan(x); }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return 1 + y * y; }
 };
 
 struct asin_op : floating_op<takes::all> {
   static constexpr auto name = "asin";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::asin(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
+    return math::reciprocal(math::sqrt(1 - x) * math::sqrt(1 + x));
+  }
 };
 
 struct acos_op : floating_op<takes::all> {
   static constexpr auto name = "acos";
   VKX_INLINE static auto formula(const auto& x) { return math::acos(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return -asin_op::slopes(x, y); }
 };
 
 struct atan_op : floating_op<takes::all> {
   static constexpr auto name = "atan";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::atan(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::reciprocal(1 + x * x); }
 };
 
 struct atan2_op : floating_op<takes::ordered> {
   static constexpr auto name = "atan2";
   VKX_INLINE static auto formula(const auto& y, const auto& x) { return math::atan2(y, x); }
+  template <class V>
+  VKX_INLINE static auto slopes(const V& y, const auto& x, const auto& /*angle*/) {
+    const V rate = slope::zero_where(x == 0 && y == 0, math::reciprocal(math::hypot(x, y)));
+    return slope::each(x * rate * rate, -y * rate * rate);
+  }
 };
 
 struct sinh_op : floating_op<takes::all> {
   static constexpr auto name = "sinh";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::sinh(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::cosh(x); }
 };
 
 struct cosh_op : floating_op<takes::all> {
   static constexpr auto name = "cosh";
   VKX_INLINE static auto formula(const auto& x) { return math::cosh(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::sinh(x); }
 };
 
 struct tanh_op : floating_op<takes::all> {
   static constexpr auto name = "tanh";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::tanh(x); }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return 1 - y * y; }
 };
 
 struct asinh_op : floating_op<takes::all> {
   static constexpr auto name = "asinh";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::asinh(x); }
+  template <class V>
+  VKX_INLINE static auto slopes(const V& x, const auto& y) {
+    if constexpr (real_lanes<V>) {
+      return math::reciprocal(math::hypot(x, 1));
+    } else {
+      return asin_op::slopes(V{-x.im, x.re}, y);
+    }
+  }
 };
 
 struct acosh_op : floating_op<takes::all> {
   static constexpr auto name = "acosh";
   VKX_INLINE static auto formula(const auto& x) { return math::acosh(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
+    return math::reciprocal(math::sqrt(x - 1) * math::sqrt(x + 1));
+  }
 };
 
 struct atanh_op : floating_op<takes::all> {
   static constexpr auto name = "atanh";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::atanh(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
+    return math::reciprocal((1 - x) * (1 + x));
+  }
 };
 
 }  // namespace detail

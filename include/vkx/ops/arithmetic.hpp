@@ -11,21 +11,31 @@ namespace detail {
 struct add_op : basic_op<takes::all> {
   static constexpr auto name = "operator+";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return a + b; }
+  VKX_INLINE static auto slopes(const auto& /*a*/, const auto& /*b*/, const auto& /*y*/) {
+    return slope::each(slope::one{}, slope::one{});
+  }
 };
 
 struct subtract_op : basic_op<takes::numbers> {
   static constexpr auto name = "operator-";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return a - b; }
+  VKX_INLINE static auto slopes(const auto& /*a*/, const auto& /*b*/, const auto& /*y*/) {
+    return slope::each(slope::one{}, slope::minus_one{});
+  }
 };
 
 struct multiply_op : basic_op<takes::all> {
   static constexpr auto name = "operator*";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::multiply(a, b); }
+  VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& /*y*/) { return slope::each(b, a); }
 };
 
 struct divide_op : counting_op<takes::all> {
   static constexpr auto name = "operator/";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::divide(a, b); }
+  VKX_INLINE static auto slopes(const auto& /*a*/, const auto& b, const auto& y) {
+    return slope::each(math::reciprocal(b), -math::divide(y, b));
+  }
 };
 
 struct true_divide_op : divide_op {
@@ -36,14 +46,24 @@ struct true_divide_op : divide_op {
 struct floor_divide_op : counting_op<takes::ordered> {
   static constexpr auto name = "floor_divide";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::floor_divide(a, b); }
+  VKX_INLINE static auto slopes(const auto& /*a*/, const auto& /*b*/, const auto& /*y*/) {
+    return slope::zero{};
+  }
 };
 
-struct remainder_op : counting_op<takes::ordered> {
+/// What is left of `a` after a whole number of `b`.
+struct leftover_op : counting_op<takes::ordered> {
+  VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& y) {
+    return slope::each(slope::one{}, math::round(math::divide(y - a, b)));
+  }
+};
+
+struct remainder_op : leftover_op {
   static constexpr auto name = "remainder";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::remainder(a, b); }
 };
 
-struct fmod_op : counting_op<takes::ordered> {
+struct fmod_op : leftover_op {
   static constexpr auto name = "fmod";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::fmod(a, b); }
 };
@@ -56,24 +76,28 @@ struct positive_op : basic_op<takes::numbers> {
   static constexpr auto name = "operator+";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return x; }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& /*y*/) { return slope::one{}; }
 };
 
 struct negate_op : basic_op<takes::numbers> {
   static constexpr auto name = "operator-";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return -x; }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& /*y*/) { return slope::minus_one{}; }
 };
 
 struct square_op : counting_op<takes::all> {
   static constexpr auto name = "square";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::multiply(x, x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return x + x; }
 };
 
 /// 1 / x, so that of an integer it is an integer, as in NumPy.
 struct reciprocal_op : counting_op<takes::all> {
   static constexpr auto name = "reciprocal";
   VKX_INLINE static auto formula(const auto& x) { return math::reciprocal(x); }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return -(y * y); }
 };
 
 }  // namespace detail

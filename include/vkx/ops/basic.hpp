@@ -14,12 +14,23 @@ struct abs_op : basic_op<takes::all> {
   static constexpr bool keeps_zero = true;
   static constexpr dtype result_dtype(dtype operand) { return real_dtype(operand); }
   VKX_INLINE static auto formula(const auto& x) { return math::abs(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return slope::toward(math::sign(x)); }
 };
 
 struct sign_op : basic_op<takes::numbers> {
   static constexpr auto name = "sign";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::sign(x); }
+  template <class V>
+  VKX_INLINE static auto slopes(const V& x, const auto& y) {
+    if constexpr (real_lanes<V>) {
+      return slope::zero{};
+    } else {
+      const V turn{-y.im, y.re};
+      const V rate = slope::zero_where(slope::is_zero(x), math::reciprocal(x));
+      return slope::by_part<V>{turn * rate.im, turn * rate.re};
+    }
+  }
 };
 
 struct signbit_op : predicate_op<takes::ordered> {
@@ -33,6 +44,9 @@ struct copysign_op : floating_op<takes::ordered> {
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& magnitude, const auto& sign) {
     return math::copysign(magnitude, sign);
+  }
+  VKX_INLINE static auto slopes(const auto& magnitude, const auto& sign, const auto& /*y*/) {
+    return slope::each(math::flip_sign(math::sign(magnitude), sign), slope::zero{});
   }
 };
 
@@ -53,20 +67,35 @@ struct isfinite_op : predicate_op<takes::all> {
   VKX_INLINE static auto formula(const auto& x) { return math::isfinite(x); }
 };
 
+/// The slope toward the operand that was picked, unless it `lost`. A tie is shared.
+template <real_lanes V>
+VKX_INLINE V share_of_choice(const V& own, const V& other, const mask_t<V>& lost) {
+  return select(own == other, 0.5, select(lost, 0, V(1)));
+}
+
 struct minimum_op : basic_op<takes::ordered> {
   static constexpr auto name = "minimum";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::minimum(a, b); }
+  VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& /*y*/) {
+    return slope::each(share_of_choice(a, b, a > b), share_of_choice(b, a, b > a));
+  }
 };
 
 struct maximum_op : basic_op<takes::ordered> {
   static constexpr auto name = "maximum";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::maximum(a, b); }
+  VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& /*y*/) {
+    return slope::each(share_of_choice(a, b, a < b), share_of_choice(b, a, b < a));
+  }
 };
 
 struct clip_op : basic_op<takes::ordered> {
   static constexpr auto name = "clip";
   VKX_INLINE static auto formula(const auto& x, const auto& low, const auto& high) {
     return math::minimum(math::maximum(x, low), high);
+  }
+  VKX_INLINE static auto slopes(const auto& x, const auto& low, const auto& high, const auto& /*y*/) {
+    return slope::each(x >= low && x <= high, x < low && low<high, x> high || high < low);
   }
 };
 

@@ -23,6 +23,7 @@ struct cast_op : basic_op<takes::all> {
       return x;
     }
   }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& /*y*/) { return slope::one{}; }
 };
 
 }  // namespace detail

@@ -16,6 +16,7 @@ struct real_op : part_op {
   static constexpr auto name = "real";
   VKX_INLINE static auto formula(const math::complex_lanes auto& z) { return z.re; }
   VKX_INLINE static auto formula(const lanes auto& x) { return x; }
+  VKX_INLINE static auto slopes(const auto& /*z*/, const auto& /*y*/) { return slope::one{}; }
 };
 
 struct imag_op : part_op {
@@ -24,6 +25,14 @@ struct imag_op : part_op {
   template <lanes V>
   VKX_INLINE static V formula(const V& /*x*/) {
     return 0;
+  }
+  template <class V>
+  VKX_INLINE static auto slopes(const V& /*z*/, const auto& /*y*/) {
+    if constexpr (real_lanes<V>) {
+      return slope::zero{};
+    } else {
+      return slope::toward(V{0, 1});
+    }
   }
 };
 
@@ -35,6 +44,14 @@ struct angle_op : part_op {
   VKX_INLINE static V formula(const V& x) {
     return math::angle<V>({x, 0});
   }
+  template <class V>
+  VKX_INLINE static auto slopes(const V& z, const auto& /*y*/) {
+    if constexpr (real_lanes<V>) {
+      return slope::zero{};
+    } else {
+      return slope::zero_where(slope::is_zero(z), math::divide(V{0, -1}, z));
+    }
+  }
 };
 
 struct conj_op : basic_op<takes::all> {
@@ -42,6 +59,14 @@ struct conj_op : basic_op<takes::all> {
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const math::complex_lanes auto& z) { return math::conj(z); }
   VKX_INLINE static auto formula(const lanes auto& x) { return x; }
+  template <class V>
+  VKX_INLINE static auto slopes(const V& /*z*/, const auto& /*y*/) {
+    if constexpr (real_lanes<V>) {
+      return slope::one{};
+    } else {
+      return slope::by_part<V>{{1, 0}, {0, -1}};
+    }
+  }
 };
 
 struct make_complex_op : floating_op<takes::ordered> {
@@ -50,6 +75,10 @@ struct make_complex_op : floating_op<takes::ordered> {
   template <real_lanes V>
   VKX_INLINE static math::complex<V> formula(const V& re, const V& im) {
     return {re, im};
+  }
+  template <class V>
+  VKX_INLINE static auto slopes(const V& /*re*/, const auto& /*im*/, const auto& /*y*/) {
+    return slope::each(slope::one{}, math::complex<V>{0, 1});
   }
 };
 

@@ -16,6 +16,10 @@ struct where_op : basic_op<takes::all> {
   VKX_INLINE static auto formula(const auto& condition, const auto& a, const auto& b) {
     return select(condition, a, b);
   }
+  VKX_INLINE static auto slopes(const auto& condition, const auto& /*a*/, const auto& /*b*/,
+                                const auto& /*y*/) {
+    return slope::each(slope::zero{}, condition, !condition);
+  }
 };
 
 struct logical_op : basic_op<takes::all> {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "vkx/ops/promotion.hpp"
+#include "vkx/ops/slopes.hpp"
 
 namespace vkx {
 
@@ -28,7 +29,7 @@ inline constexpr unsigned numbers = integers | floats | complexes;
 inline constexpr unsigned all = booleans | numbers;
 }  // namespace takes
 
-/// The defaults of an op, which adds its `name` and a `formula` over lanes.
+/// The defaults of an op, which adds its `name`, a `formula` over lanes and, if it takes floats, `slopes`.
 template <unsigned Kinds>
 struct basic_op {
   static constexpr unsigned kinds = Kinds;

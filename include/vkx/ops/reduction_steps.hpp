@@ -3,12 +3,10 @@
 
 #include <cstdint>
 #include <limits>
-#include <tuple>
 
 #include "vkx/math/bits.hpp"
-#include "vkx/math/complex_lanes.hpp"
+#include "vkx/math/complex_arithmetic.hpp"
 #include "vkx/ops/op.hpp"
-#include "vkx/ops/slopes.hpp"
 
 namespace vkx::detail {
 
@@ -59,7 +57,7 @@ struct squared_magnitude_op : basic_op<takes::floats | takes::complexes> {
     if constexpr (real_lanes<V>) {
       return x * x;
     } else {
-      return x.re * x.re + x.im * x.im;
+      return math::norm(x);
     }
   }
   VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return slope::toward(x + x); }

@@ -10,6 +10,7 @@ namespace detail {
 struct rounding_op : basic_op<takes::ordered> {
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const integer_lanes auto& x) { return x; }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& /*y*/) { return slope::zero{}; }
 };
 
 struct floor_op : rounding_op {

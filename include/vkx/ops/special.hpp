@@ -1,6 +1,8 @@
 // Special functions.
 #pragma once
 
+#include <numbers>
+
 #include "vkx/math/error_function.hpp"
 #include "vkx/ops/op.hpp"
 
@@ -11,11 +13,15 @@ struct erf_op : floating_op<takes::ordered> {
   static constexpr auto name = "erf";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::erf(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
+    return math::exp(-x * x) * (2 * std::numbers::inv_sqrtpi);
+  }
 };
 
 struct erfc_op : floating_op<takes::ordered> {
   static constexpr auto name = "erfc";
   VKX_INLINE static auto formula(const auto& x) { return math::erfc(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return -erf_op::slopes(x, y); }
 };
 
 }  // namespace detail
