@@ -90,7 +90,8 @@ void judge(const block& values, const claim& op, finding& worst) {
 }
 
 finding sweep_op(const claim& op, void (*evaluate_block)(block&), std::uint32_t stride) {
-  finding worst{op.name, float_format.name, "CPU", op.bound};
+  // Starting from the error of rounding itself spares a billion new records where a result barely moves.
+  finding worst{op.name, float_format.name, "CPU", op.bound, std::min(op.bound, 0.5), "correctly rounded"};
   block values;
   for (std::uint64_t first = 0; first >> 32 == 0; first += std::uint64_t{stride} * block_size) {
     for (std::uint32_t i = 0; i < block_size; ++i) {
