@@ -4,12 +4,26 @@ target_link_libraries(vkx_test_support PUBLIC vkx_headers doctest::doctest PRIVA
 target_include_directories(vkx_test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(vkx_test_support PUBLIC VKX_COMPILED DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
+# Parsing the headers is a third of a small test's compile time, so it is done once.
+file(CONFIGURE OUTPUT nothing.cpp CONTENT "int main() {}\n")
+add_executable(vkx_test_header ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)
+target_link_libraries(vkx_test_header PRIVATE vkx_test_support)
+target_precompile_headers(vkx_test_header PRIVATE support/test.hpp)
+
+# These make so many kernels that optimising them would take minutes, and they test no code that depends on it.
+set(unoptimised autodiff_every_op)
+
 # Each <folder>/<name>_test.cpp is the program and the test <folder>_<name>.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 foreach(source IN LISTS sources)
   string(REGEX REPLACE "(.*)/(.*)_test.cpp" "\\1_\\2" name ${source})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE vkx_test_support)
+  if(name IN_LIST unoptimised)
+    target_compile_options(${name} PRIVATE -O0)
+  else()
+    target_precompile_headers(${name} REUSE_FROM vkx_test_header)
+  endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

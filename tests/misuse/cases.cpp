@@ -13,5 +13,13 @@ int main() {
   const auto refused = vkx::map([](auto value) { return value > 0 ? value : -value; }, x);
 #elif defined(tensor_inside_map)
   const auto refused = vkx::map([&](auto value) { return value + x; }, x);
+#elif defined(max_with_a_bound)
+  vkx::max(x, 0.0);
+#elif defined(gradient_of_an_integer)
+  vkx::grad([](auto i) { return i * 0.5F; }, vkx::cast<int>(x));
+#elif defined(eval_inside_grad)
+  vkx::grad([](auto w) { return vkx::eval(w * w) * w; }, x);
+#elif defined(nested_gradient)
+  vkx::grad([&](auto w) { return std::get<0>(vkx::grad([&](auto v) { return v * w; }, x)); }, x);
 #endif
 }
