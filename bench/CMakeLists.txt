@@ -1,0 +1,13 @@
+find_package(benchmark QUIET)
+find_package(Eigen3 3.4 QUIET NO_MODULE)
+if(NOT benchmark_FOUND OR NOT Eigen3_FOUND)
+  message(STATUS "vkx: the benchmarks need Google Benchmark and Eigen; tools/bench installs them")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(vkx_bench EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(vkx_bench PRIVATE vkx::compiled benchmark::benchmark Eigen3::Eigen)
+target_include_directories(vkx_bench PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(vkx_bench PRIVATE -O3 -fno-math-errno)
+target_compile_definitions(vkx_bench PRIVATE NDEBUG)
