@@ -215,19 +215,33 @@ VKX_INLINE of<std::uint32_t> load_widened(const std::byte* from) {
 #endif
 }
 
-/// The lower 16 bits of each lane of `a`, then of `b`.
-VKX_INLINE of<std::uint16_t> lower_halves(of<std::uint32_t> a, of<std::uint32_t> b) {
-  using halves = of<std::uint16_t>;
-  constexpr std::size_t lower = std::endian::native == std::endian::little ? 0 : 1;
-  return pick<lower, 2>(as<halves>(a), as<halves>(b), std::make_index_sequence<length<halves>>{});
-}
-
 /// The lower 8 or 16 bits of each lane of a register or part of one.
 template <std::unsigned_integral Narrow, class R>
 VKX_INLINE auto narrowed(R x) {
   return __builtin_convertvector(__builtin_convertvector(x, of<std::uint16_t, length<R> * 2>),
                                  of<Narrow, length<R> * sizeof(Narrow)>);
 }
+
+/// Those of `a`, then those of `b`.
+template <std::unsigned_integral Narrow>
+VKX_INLINE auto narrowed(of<std::uint32_t> a, of<std::uint32_t> b) {
+  using halves = of<std::uint16_t>;
+  constexpr std::size_t lower = std::endian::native == std::endian::little ? 0 : 1;
+  return narrowed<Narrow>(
+      pick<lower, 2>(as<halves>(a), as<halves>(b), std::make_index_sequence<length<halves>>{}));
+}
+
+#if defined(VKX_X86) && VKX_REGISTER_BYTES == 32
+/// A third fewer instructions than g++ finds. A byte shuffle stays within each half of a register.
+template <>
+VKX_INLINE auto narrowed<std::uint8_t>(of<std::uint32_t> a, of<std::uint32_t> b) {
+  const __m256i lowest_bytes = _mm256_set1_epi32(0x0c080400);
+  const __m256i mixed = _mm256_blend_epi32(_mm256_shuffle_epi8(as<integers>(a), lowest_bytes),
+                                           _mm256_shuffle_epi8(as<integers>(b), lowest_bytes), 0xaa);
+  return as<of<std::uint8_t, 16>>(
+      _mm_unpacklo_epi32(_mm256_castsi256_si128(mixed), _mm256_extracti128_si256(mixed, 1)));
+}
+#endif
 
 }  // namespace reg
 }  // namespace VKX_ISA

@@ -122,7 +122,7 @@ struct simd_family : host_traits {
       store_piece(to, reg::narrowed<Stored>(x.raw[0]), stream);
     } else {
       static_assert(pieces<T> == 2);
-      store_piece(to, reg::narrowed<Stored>(reg::lower_halves(x.raw[0], x.raw[1])), stream);
+      store_piece(to, reg::narrowed<Stored>(x.raw[0], x.raw[1]), stream);
     }
   }
 
