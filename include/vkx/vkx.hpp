@@ -6,6 +6,7 @@
 #include "vkx/expr/eval.hpp"
 #include "vkx/expr/glsl.hpp"
 #include "vkx/expr/map.hpp"
+#include "vkx/expr/random.hpp"
 #include "vkx/expr/reductions.hpp"
 #include "vkx/expr/sequences.hpp"
 #include "vkx/expr/tensor.hpp"

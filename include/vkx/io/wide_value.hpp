@@ -72,18 +72,6 @@ void cast_elements(dtype stored, const std::byte* from, std::int64_t count, std:
   }
 }
 
-/// How many binary digits a magnitude has.
-constexpr int digits_of(dtype type) {
-  switch (real_dtype(type)) {
-    case dtype::boolean: return 1;
-    case dtype::bfloat16: return 8;
-    case dtype::float16: return 11;
-    case dtype::float32: return 24;
-    case dtype::float64: return 53;
-    default: return 8 * facts(type).bytes - (facts(type).is_signed ? 1 : 0);
-  }
-}
-
 /// Whether `to` holds every value of `from`. Unlike NumPy's "safe" rule, this says no to int64 in float64.
 constexpr bool is_lossless(dtype from, dtype to) {
   const bool loses_range = from == dtype::bfloat16 && to == dtype::float16;

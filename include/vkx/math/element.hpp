@@ -28,6 +28,18 @@ struct lanes_for<position, Family> {
 template <class T, class Family>
 using lanes_of = typename lanes_for<T, Family>::type;
 
+/// How many binary digits a magnitude has.
+constexpr int digits_of(dtype type) {
+  switch (real_dtype(type)) {
+    case dtype::boolean: return 1;
+    case dtype::bfloat16: return 8;
+    case dtype::float16: return 11;
+    case dtype::float32: return 24;
+    case dtype::float64: return 53;
+    default: return 8 * facts(type).bytes - (facts(type).is_signed ? 1 : 0);
+  }
+}
+
 /// Brings a widened integer back into the range of `T`. Other types pass through.
 template <class T, class V>
 VKX_INLINE V wrap(const V& x) {
