@@ -7,8 +7,13 @@ target_include_directories(vkx_accuracy PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(vkx_accuracy PUBLIC VKX_COMPILED)
 target_link_libraries(math_accuracy PRIVATE vkx_accuracy)
 
+find_library(MPC_LIBRARY mpc REQUIRED)
+add_library(vkx_complex_accuracy STATIC complex.cpp complex_kernels.cpp complex_oracle.cpp)
+target_link_libraries(vkx_complex_accuracy PUBLIC ${MPC_LIBRARY} vkx_accuracy)
+target_link_libraries(math_complex PRIVATE vkx_complex_accuracy)
+
 add_executable(accuracy EXCLUDE_FROM_ALL main.cpp short_kernels.cpp sweep.cpp)
-target_link_libraries(accuracy PRIVATE vkx_accuracy vkx::compiled)
+target_link_libraries(accuracy PRIVATE vkx_complex_accuracy vkx::compiled)
 
 # The sweep takes a third of the time with glibc's vector functions, which are complete from 2.35 on.
 include(CheckLibraryExists)

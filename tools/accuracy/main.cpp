@@ -8,6 +8,7 @@
 #include <vector>
 #include <vkx/vkx.hpp>
 
+#include "tools/accuracy/complex.hpp"
 #include "tools/accuracy/measure.hpp"
 #include "tools/accuracy/sweep.hpp"
 
@@ -18,6 +19,7 @@ constexpr auto usage =
     R"(usage: accuracy SUITE [--op NAME] [--count N] [--stride N] [--write docs/accuracy.md]
   real    float and double against MPFR, with N random operands an op
   short   float16 and bfloat16 against MPFR
+  complex both complex types against MPC, with N random operands an op
   sweep   every float, or every Nth block of them, on the CPU
 )";
 
@@ -76,6 +78,12 @@ void run_suite(const options& chosen, const listener& found) {
   } else if (chosen.suite == "short") {
     measure_everywhere(float16_kernels(), {}, chosen, found);
     measure_everywhere(bfloat16_kernels(), {}, chosen, found);
+  } else if (chosen.suite == "complex") {
+    for (const number_format& format : {float_format, double_format}) {
+      for (const finding& each :
+           measure_complex(format, {vkx::cpu(), vkx::vulkan()}, chosen.count, chosen.op))
+        found(each);
+    }
   } else if (chosen.suite == "sweep") {
     sweep(chosen.stride, chosen.op, found);
   } else {

@@ -83,26 +83,33 @@ VKX_INLINE complex<V> direction(const complex<V>& z) {
   return {reduced(z.re), reduced(z.im)};
 }
 
-/// A product of which a part came out infinite or NaN.
+/// A product that came out infinite, NaN or tiny.
 template <real_lanes V>
 complex<V> extreme_product(const complex<V>& a, const complex<V>& b) {
   const complex<V> plain = a * b;
   const normalised<V> x(a);
   const normalised<V> y(b);
   const complex<V> scaled = times_power_of_two(x.digits * y.digits, x.exponent_field + y.exponent_field);
-  const complex<V> finite{select(isfinite(plain.re), plain.re, scaled.re),
-                          select(isfinite(plain.im), plain.im, scaled.im)};
+  const auto is_intact = [&](const V& part) {
+    return isfinite(part) && larger_part(scaled) > correctable<V>;
+  };
+  const complex<V> finite{select(is_intact(plain.re), plain.re, scaled.re),
+                          select(is_intact(plain.im), plain.im, scaled.im)};
   const auto lost_infinity = isnan(plain.re) && isnan(plain.im) && (isinf(a) || isinf(b));
   return select(isfinite(a) && isfinite(b), finite,
                 select(lost_infinity, direction(a) * direction(b) * V(format<V>::infinity()), plain));
 }
 
-/// The schoolbook product, redone on scaled operands where a term overflowed. ULP_multiply ULP.
+/// The schoolbook product, redone on scaled operands where a term left the range. 1.5 ULP.
 template <real_lanes V>
 VKX_INLINE complex<V> multiply(const complex<V>& a, const complex<V>& b) {
   const complex<V> plain = a * b;
   const auto slow = [](const complex<V>& x, const complex<V>& y) { return extreme_product(x, y); };
-  return patch(!isfinite(plain.re + plain.im), plain, slow, a, b);
+  auto is_rare = !isfinite(plain.re + plain.im);
+  if constexpr (!V::family::rounds_division) {  // such a device may flush a term that matters
+    is_rare = is_rare || (larger_part(plain) < correctable<V> && !is_zero(a) && !is_zero(b));
+  }
+  return patch(is_rare, plain, slow, a, b);
 }
 
 template <lanes V>
@@ -132,14 +139,13 @@ complex<V> extreme_quotient(const complex<V>& a, const complex<V>& b) {
   const V factor = select(isinf(a) && isfinite(b), infinity,
                           select(isinf(b) && isfinite(a), 0, V(format<V>::quiet_NaN())));
   const complex<V> limit = direction(select(isinf(a), a, x.digits)) * conj(direction(b)) * factor;
-  return select(b.re == 0 && b.im == 0, a * copysign(infinity, b.re),
-                select(isfinite(a) && isfinite(b), finite, limit));
+  return select(is_zero(b), a * copysign(infinity, b.re), select(isfinite(a) && isfinite(b), finite, limit));
 }
 
-/// `quotient`, on operands scaled by powers of two where they are not moderate. ULP_divide ULP.
+/// `quotient`, on operands scaled by powers of two where they are not moderate. 3.5 ULP.
 template <real_lanes V>
 VKX_INLINE complex<V> divide(const complex<V>& a, const complex<V>& b) {
-  const auto is_usual = is_moderate(b) && (is_moderate(a) || (a.re == 0 && a.im == 0));
+  const auto is_usual = is_moderate(b) && (is_moderate(a) || is_zero(a));
   const auto slow = [](const complex<V>& x, const complex<V>& y) { return extreme_quotient(x, y); };
   return patch(!is_usual, quotient(a, b), slow, a, b);
 }
@@ -154,13 +160,13 @@ VKX_INLINE V reciprocal(const V& x) {
   return divide(1, x);
 }
 
-/// z / |z|, and 0 for 0. As in NumPy, one infinite part gives its axis and two give NaN. ULP_sign ULP.
+/// z / |z|, and 0 for 0. As in NumPy, one infinite part gives its axis and two give NaN. 2.5 ULP.
 template <real_lanes V>
 VKX_OUTLINE complex<V> sign(complex<V> z) {
   const complex<V> digits = normalised<V>(z).digits;
   const auto is_on_axis = isinf(z.re) ^ isinf(z.im);
   const complex<V> unit = select(is_on_axis, direction(z), quotient(digits, sqrt(norm(digits))));
-  return select(z.re == 0 && z.im == 0, complex<V>{0, 0}, unit);
+  return select(is_zero(z), complex<V>{0, 0}, unit);
 }
 
 }  // namespace vkx::detail::math

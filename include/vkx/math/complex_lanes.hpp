@@ -49,4 +49,15 @@ VKX_INLINE complex<V> conj(const complex<V>& z) {
   return {z.re, -z.im};
 }
 
+/// Reflects in the diagonal, which turns sinh into sin and the like, signed zeros included.
+template <real_lanes V>
+VKX_INLINE complex<V> mirrored(const complex<V>& z) {
+  return {z.im, z.re};
+}
+
+template <real_lanes V>
+VKX_INLINE mask_t<V> is_zero(const complex<V>& z) {
+  return z.re == 0 && z.im == 0;
+}
+
 }  // namespace vkx::detail::math
