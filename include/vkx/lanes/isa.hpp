@@ -5,6 +5,8 @@
 
 #if !defined(__GNUC__) || defined(VKX_NO_SIMD)
 #define VKX_REGISTER_BYTES 0
+#elif defined(VKX_NO_INTRINSICS) && defined(VKX_PORTABLE_BYTES)  // tests a width that the processor lacks
+#define VKX_REGISTER_BYTES VKX_PORTABLE_BYTES
 #elif defined(__AVX512F__) && defined(__AVX512DQ__) && defined(__AVX512BW__) && defined(__AVX512VL__)
 #define VKX_REGISTER_BYTES 64
 #elif defined(__AVX2__)
@@ -37,7 +39,7 @@ inline namespace VKX_ISA {
 /// Hides a floating-point value's origin, so that the compiler cannot contract or reassociate across it.
 template <class Register>
 VKX_INLINE Register opaque(Register x) {
-#if defined(__GNUC__) && defined(__SSE2__)
+#if defined(__GNUC__) && defined(__SSE2__) && !defined(VKX_PORTABLE_BYTES)
   asm("" : "+v"(x));
 #elif defined(__GNUC__) && defined(__aarch64__)
   asm("" : "+w"(x));
