@@ -73,13 +73,19 @@ VKX_INLINE V silu(const V& x) {
 /// x F(x) for a symmetric distribution F, given its tail F(-|x|), which counts as 0 beyond `limit`.
 template <real_lanes V>
 VKX_INLINE V gate(const V& x, const V& tail, element_t<V> limit) {
-  return select(x < -limit, -0.0, x) * select(signbit(x), tail, 1 - tail);
+  return select(abs(x) < limit, x * select(signbit(x), tail, 1 - tail), greater(V(-0.0), x));
 }
 
 /// x P(Z < x). Any x; 2 ULP of |x|. It is -0 below -5.6 (double: -8.4).
 template <real_lanes V>
 VKX_INLINE V gelu(const V& x) {
-  return gate(x, normal_tail(abs(x)), normal_tail_limit<V>);
+  if constexpr (format<V>::is_double) {
+    return gate(x, normal_tail(abs(x)), normal_tail_limit<V>);
+  } else {
+    // A third faster than an exponential. In double, such a polynomial would cancel too much.
+    const V root = polynomial<tables::normal_tail_root>(abs(x));
+    return gate(x, root * root * 0.5, normal_tail_limit<V>);
+  }
 }
 
 inline constexpr double gelu_tanh_rate = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;

@@ -159,6 +159,14 @@ inline constexpr table normal_tail{
         -0x1.d6f0f99c4db98p-32, 0x1.ae7b99eb53dc6p-35,  -0x1.1fec46d3aa941p-38, 0x1.0aa614906291cp-42,
         -0x1.31c4e640b4757p-47, 0x1.46fe3918b24c2p-53}};
 
+/// sqrt(2 P(Z > a)) for a in [0, 5.6], weighted likewise, in float only.
+inline constexpr table normal_tail_root{
+    std::array<float, 14>{0x1p0f, -0x1.988482p-2f, -0x1.45e716p-4f, 0x1.1c07aep-5f, 0x1.66107cp-7f,
+                          -0x1.bba4dep-9f, -0x1.9dd836p-12f, -0x1.b5be5cp-13f, 0x1.2408bep-12f,
+                          -0x1.7a2956p-14f, 0x1.e04da2p-17f, -0x1.3f05e4p-20f, 0x1.7b79eep-25f,
+                          -0x1.49623p-32f},
+    std::array<double, 0>{}};
+
 /// (1 + 2a) e^(a^2) erfc(a) - 1 in (a - 3) / (a + 3), for a in [1/2, 10.1] (double: 27.3). Error: 2^-26,
 /// 2^-55.
 inline constexpr table erfc{
