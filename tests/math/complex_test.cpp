@@ -10,8 +10,8 @@ using exact_list = test::exactly<complex128>;
 
 namespace {
 
-constexpr double inf = test::inf;
-constexpr double undefined = test::nan;
+constexpr double inf = std::numeric_limits<double>::infinity();
+constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 /// In complex<float>.
 exact_list results_of(complex_op op, const std::vector<complex128>& z, std::vector<complex128> w = {}) {

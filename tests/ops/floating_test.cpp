@@ -99,9 +99,9 @@ void check_unary_ops(const vkx::device& dev, const std::vector<T>& values) {
 
 template <class T>
 std::vector<T> every_value() {
-  std::vector<T> values;
-  for (int bits = 0; bits < 65536; ++bits)
-    values.push_back(std::bit_cast<T>(static_cast<std::uint16_t>(bits)));
+  std::vector<T> values(65536);
+  std::uint16_t bits = 0;
+  for (T& value : values) value = std::bit_cast<T>(bits++);
   return values;
 }
 

@@ -23,7 +23,7 @@ constexpr auto every_op = [](auto row, auto a, auto b) {
 
 /// In integers so wide that only a product could overflow, and before wrapping.
 std::array<wide, op_count> answers_for(wide a, wide b, int bits) {
-  const auto times = [](wide x, wide y) -> wide {
+  const auto times = [](wide x, wide y) {
     return static_cast<std::uint64_t>(x) * static_cast<std::uint64_t>(y);
   };
   const wide truncated = b == 0 ? 0 : a / b;

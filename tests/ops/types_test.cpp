@@ -76,7 +76,8 @@ void check_neighbours() {
         const auto target = vkx::full<T>({length}, 77);
         target.slice(range{start, start + count * step, step}).assign(cast<T>(source.slice(range{0, count})));
         std::vector<T> expected(length, T(77));
-        for (int i = 0; i < count; ++i) expected[static_cast<std::size_t>(start + i * step)] = T(i + 1);
+        for (int i = 0, at = start; i < count; ++i, at += step)
+          expected[static_cast<std::size_t>(at)] = T(i + 1);
         CHECK_MESSAGE(target.to_vector() == expected, start, " + ", step, " * [0, ", count, ")");
       }
     }

@@ -102,8 +102,7 @@ complex<V> general_pow(const complex<V>& z, const complex<V>& w) {
 
   const auto is_usual = isfinite(z) && isfinite(re.high + im.high);
   const V plain_log = select(isinf(z), format<V>::infinity(), select(isnan(z), turn, twice_log.high * 0.5));
-  const complex<V> exponent =
-      select(is_usual, complex<V>{re.high, im.high}, multiply(w, complex<V>{plain_log, turn}));
+  const complex<V> exponent = select(is_usual, complex<V>{re.high, im.high}, w * complex<V>{plain_log, turn});
   const sin_and_cos<V> wave = sincos(exponent.im);
   const complex<V> unit{wave.cos, wave.sin};
   const complex<V> rest{re.low, im.low};
@@ -125,13 +124,14 @@ VKX_OUTLINE complex<V> pow(const complex<V>& z, const complex<V>& w) {
   for (int bit = 0; bit < bits; ++bit, square = square * square) {
     power = select((count.low_bits >> bit & 1) == 0, power, power * square);
   }
-  const auto multiplies = w.im == 0 && count.value == abs(w.re) && count.value < (1 << bits) &&
-                          isfinite(power) && larger_part(power) > correctable<V>;
-  const auto inverse = [](const complex<V>& x) { return reciprocal(x); };
+  const auto inverts = w.re < 0;
+  const auto is_in_range =
+      is_moderate(power) || (!inverts && isfinite(power) && larger_part(power) > correctable<V>);
+  const auto multiplies = w.im == 0 && count.value == abs(w.re) && count.value < (1 << bits) && is_in_range;
   const auto general = [](const complex<V>& base, const complex<V>& exponent) {
     return general_pow(base, exponent);
   };
-  return patch(!multiplies, patch(multiplies && w.re < 0, power, inverse, power), general, z, w);
+  return patch(!multiplies, select(inverts, quotient(conj(power), norm(power)), power), general, z, w);
 }
 
 }  // namespace vkx::detail::math

@@ -63,6 +63,13 @@ VKX_INLINE auto saturate(const V& x) {
   return select(too_large, limits::max(), convert<compute_t<To>>(in_range));
 }
 
+/// Whether going through the nearest float could change which 16-bit float a `From` ends up as.
+template <class To, class From>
+inline constexpr bool would_round_twice = short_float_element<To> && !complex_element<From> &&
+                                          digits_of(dtype_of<From>) > digits_of(dtype::float32) &&
+                                          !(std::same_as<To, float16> &&
+                                            integer_element<From>);  // it overflows first
+
 /// The value of a `From` as a `To`. A 16-bit float keeps float's precision until it is stored or cast.
 template <class To, class From, class V>
 VKX_INLINE auto convert_element(const V& x) {
@@ -82,9 +89,7 @@ VKX_INLINE auto convert_element(const V& x) {
     return select(x, 1, rebind_t<compute_t<To>, V>(0));
   } else if constexpr (floating_element<From> && integer_element<To>) {
     return saturate<To>(x);
-  } else if constexpr (std::same_as<From, double> && short_float_element<To>) {
-    return math::narrow_to_odd(x);
-  } else if constexpr (integer_element<From> && sizeof(From) >= 4 && std::same_as<To, bfloat16>) {
+  } else if constexpr (would_round_twice<To, From>) {
     return math::narrow_to_odd(x);
   } else {
     return wrap<To>(convert<compute_t<To>>(x));

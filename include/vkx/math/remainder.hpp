@@ -1,9 +1,8 @@
 // Floating-point division with a whole quotient. The remainders are exact over the whole range.
 #pragma once
 
-#include <bit>
-
 #include "vkx/math/exact.hpp"
+#include "vkx/math/exponent.hpp"
 #include "vkx/math/integer.hpp"
 
 namespace vkx::detail::math {
@@ -19,25 +18,23 @@ class residues {
 
   /// a * b, reduced to about half the modulus in magnitude.
   VKX_OUTLINE integer multiply(const integer& a, const integer& b) const {
-    const integer near = a * b - multiple_near(real(a) * real(b));
-    return near - multiple_near(real(near));
+    const integer near = a * b - multiple(real(a) * real(b) * inverse_);
+    return near - multiple(round(real(near) * inverse_));
   }
 
-  /// Square-and-multiply, for an exponent that fits the exponent field.
+  /// For an exponent that fits the exponent field: a shift for its upper bits, then square-and-multiply.
   integer power_of_two(const integer& exponent) const {
-    integer power = 1;
-    for (int bit = std::bit_width(unsigned{format<V>::bias}); bit >= 0; --bit) {
-      power = multiply(power, select((exponent >> bit & 1) == 0, power, power + power));
-    }
+    constexpr int lower_bits = format<V>::is_double ? 6 : 4;
+    constexpr int upper_mask = two_biases<V> >> lower_bits;
+    integer power = multiply(1 << (exponent >> lower_bits & upper_mask), 1);
+    for (int bit = lower_bits - 1; bit >= 0; --bit) power = multiply(power, power << (exponent >> bit & 1));
     return power;
   }
 
   static V real(const integer& x) { return convert<element_t<V>>(x); }
 
  private:
-  integer multiple_near(const V& x) const {
-    return convert<element_t<integer>>(round(x * inverse_)) * modulus_;
-  }
+  integer multiple(const V& times) const { return convert<element_t<integer>>(times) * modulus_; }
 
   integer modulus_;
   V inverse_;
