@@ -139,15 +139,20 @@ bool has_infinity(wide z) { return std::isinf(z.real()) || std::isinf(z.imag());
 /// The distance in ULP of the true magnitude. A wrong NaN, infinity or zero is infinitely wrong, and so is
 /// a zero or an infinity of the wrong sign, except where Annex G leaves that open.
 double error_of(const complex_outcome& seen, const complex_row& row, const number_format& format,
-                bool may_flush) {
+                leniency excused) {
+  const bool may_flush = excused.may_flush;
+  if (excused.finite_only &&
+      !(std::abs(seen.z) + std::abs(seen.w) < HUGE_VALL && std::abs(seen.expected) < format.overflow()))
+    return 0;
   const truth least = format.least_normal();
   const auto is_subnormal = [&](truth x) { return x != 0 && std::abs(x) < least; };
   if (may_flush && (has_part(seen.z, is_subnormal) || has_part(seen.w, is_subnormal))) return 0;
   const bool is_binary = row.op <= complex_op::pow;
   if (is_binary && has_infinity(seen.expected)) return has_infinity(seen.result) ? 0 : HUGE_VAL;
-  const bool are_signs_open =
-      has_nan(seen.z) || has_nan(seen.w) || has_infinity(seen.w) || has_nan(seen.expected) ||
-      (std::isinf(seen.z.real()) && std::isinf(seen.z.imag())) || row.op == complex_op::pow;
+  const bool are_signs_open = excused.finite_only || has_nan(seen.z) || has_nan(seen.w) ||
+                              has_infinity(seen.w) || has_nan(seen.expected) ||
+                              (std::isinf(seen.z.real()) && std::isinf(seen.z.imag())) ||
+                              row.op == complex_op::pow;
 
   const truth size = std::abs(seen.expected);
   if (std::isfinite(size) && size > 2 * format.overflow()) return has_infinity(seen.result) ? 0 : HUGE_VAL;
@@ -180,6 +185,7 @@ std::string evidence_of(const complex_outcome& seen) {
 
 report measure_complex(const number_format& format, const std::vector<vkx::device>& devices,
                        std::size_t count, const std::string& only) {
+  const bool is_fast_math = is_complex_fast_math();
   report findings;
   for (const complex_row& row : rows) {
     if (!only.empty() && only != std::string(row.name, std::strcspn(row.name, ","))) continue;
@@ -193,14 +199,15 @@ report measure_complex(const number_format& format, const std::vector<vkx::devic
       finding& worst = findings.emplace_back(finding{row.name, format.name, place, row.bound});
       for (std::size_t i = 0; i < expected.size(); ++i) {
         const complex_outcome seen{operands.z[i], operands.w[i], results.at(i), expected[i]};
-        const double error = error_of(seen, row, format, dev == nullptr || !dev->is_cpu());
+        const double error =
+            error_of(seen, row, format, {dev == nullptr || !dev->is_cpu() || is_fast_math, is_fast_math});
         if (error <= worst.error) continue;
         worst.error = error;
         worst.evidence = evidence_of(seen);
       }
     };
     for (const vkx::device& dev : devices) judge(dev.is_cpu() ? "CPU" : "Vulkan", &dev);
-    judge("model", nullptr);
+    if (!is_fast_math) judge("model", nullptr);  // it tests for NaN by comparing
   }
   return findings;
 }

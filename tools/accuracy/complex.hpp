@@ -44,6 +44,9 @@ struct complex_sample {
 std::vector<std::complex<double>> run_complex(complex_op op, const number_format& format,
                                               const complex_sample& operands, const vkx::device* dev);
 
+/// Whether those kernels were built with -ffast-math.
+bool is_complex_fast_math();
+
 /// The true value, from MPC. The C library gives the special values of Annex G, and the tails of tan and
 /// tanh.
 std::complex<truth> complex_truth(complex_op op, std::complex<double> z, std::complex<double> w);

@@ -54,4 +54,6 @@ std::vector<std::complex<double>> run_complex(complex_op op, const number_format
                                               : run_as<double>(op, operands, dev);
 }
 
+bool is_complex_fast_math() { return VKX_FAST_MATH != 0; }
+
 }  // namespace accuracy

@@ -126,7 +126,7 @@ VKX_OUTLINE complex<V> pow(const complex<V>& z, const complex<V>& w) {
   }
   const auto inverts = w.re < 0;
   const auto is_in_range =
-      is_moderate(power) || (!inverts && isfinite(power) && larger_part(power) > correctable<V>);
+      isfinite(power) && (is_moderate(power) || (!inverts && larger_part(power) > correctable<V>));
   const auto multiplies = w.im == 0 && count.value == abs(w.re) && count.value < (1 << bits) && is_in_range;
   const auto general = [](const complex<V>& base, const complex<V>& exponent) {
     return general_pow(base, exponent);
