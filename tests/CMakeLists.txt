@@ -55,3 +55,15 @@ add_environment_test(software_driver software_driver VK_DRIVER_FILES=${drivers}/
 add_environment_test(named_device named_device)
 add_environment_test(exit exit_with_work_in_flight)
 add_subdirectory(misuse)
+
+# The snippets of a page of the manual, as a test.
+foreach(page IN ITEMS README docs/tutorial)
+  cmake_path(GET page STEM name)
+  string(TOLOWER docs_${name} name)
+  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${PROJECT_SOURCE_DIR}/${page}.md docs.cmake
+    COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/${page}.md -DOUTPUT=${name}.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docs.cmake)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE vkx_test_support)
+  target_precompile_headers(${name} REUSE_FROM vkx_test_header)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
