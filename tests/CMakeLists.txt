@@ -11,7 +11,7 @@ target_link_libraries(vkx_test_header PRIVATE vkx_test_support)
 target_precompile_headers(vkx_test_header PRIVATE support/test.hpp)
 
 # These make so many kernels that optimising them would take minutes, and they test no code that depends on it.
-set(unoptimised autodiff_every_op)
+set(unoptimised autodiff_every_op linalg_gradient)
 
 # Each <folder>/<name>_test.cpp is the program and the test <folder>_<name>.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
@@ -26,6 +26,9 @@ foreach(source IN LISTS sources)
   endif()
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)
 
 # The same programs again, as a discrete GPU and a minimal one would run them.
 foreach(name IN ITEMS expr_tensor expr_assign expr_layouts vulkan_limits)

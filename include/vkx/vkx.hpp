@@ -12,5 +12,6 @@
 #include "vkx/expr/tensor.hpp"
 #include "vkx/io/npy.hpp"
 #include "vkx/io/print.hpp"
+#include "vkx/linalg/linalg.hpp"
 #include "vkx/ops/all.hpp"
 #include "vkx/runtime/devices.hpp"

@@ -21,5 +21,7 @@ int main() {
   vkx::grad([](auto w) { return vkx::eval(w * w) * w; }, x);
 #elif defined(nested_gradient)
   vkx::grad([&](auto w) { return std::get<0>(vkx::grad([&](auto v) { return v * w; }, x)); }, x);
+#elif defined(determinant_of_integers)
+  vkx::det(vkx::eye<int>(2));
 #endif
 }

@@ -30,7 +30,11 @@ class shader_printer {
     if (layout_.folds) plan.work.fold->trace(fold_code_, {std::array{0, 1}, {}, nullptr});
   }
 
-  bool uses_float64() const { return code_.uses(dtype::float64) || fold_code_.uses(dtype::float64); }
+  shader_source source() const {
+    return {print(), code_.uses(dtype::float64) || fold_code_.uses(dtype::float64), uses_int64()};
+  }
+
+ private:
   bool uses_int64() const { return code_.uses_int64() || fold_code_.uses_int64(); }
 
   std::string print() const {
@@ -50,7 +54,6 @@ class shader_printer {
            each(0, outputs(), "  store$0(at$0, stride$0, last, x$0);\n") + "}\n";
   }
 
- private:
   int outputs() const { return static_cast<int>(plan_.outputs.size()); }
 
   const view& operand(int number) const {
@@ -69,24 +72,21 @@ class shader_printer {
   }
 
   std::string preamble() const {
-    return fill(R"(#version 450
-$0layout(local_size_x = $1) in;
-layout(constant_id = $2) const int outer_axes = 0;
-layout(constant_id = $3) const bool ragged = true;  // the rows are not whole quads
-const uint aligned = $4, repeated = $5;
+    return header(uses_int64(), workgroup_size) +
+           fill(R"(layout(constant_id = $0) const int outer_axes = 0;
+layout(constant_id = $1) const bool ragged = true;  // the rows are not whole quads
+const uint aligned = $2, repeated = $3;
 
-layout(push_constant) uniform Pushed { uint pushed[$6]; };
-layout(binding = 0) uniform Spilled { uvec4 spilled[$7]; };
+layout(push_constant) uniform Pushed { uint pushed[$4]; };
+layout(binding = 0) uniform Spilled { uvec4 spilled[$5]; };
 uint argument(int i) {
-  if (i < $6) return pushed[min(i, $6 - 1)];
-  return spilled[max(i - $6, 0) >> 2][i & 3];
+  if (i < $4) return pushed[min(i, $4 - 1)];
+  return spilled[max(i - $4, 0) >> 2][i & 3];
 }
 
-uint multiply_high(uint a, uint b) { uint high, low; umulExtended(a, b, high, low); return high; }
 int divide(int n, int divisor, uint divider) { return int((multiply_high(n, divider) + n) >> findMSB(divisor - 1) + 1); }
 )",
-                {uses_int64() ? "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n" : "",
-                 workgroup_size, outer_axes_constant, ragged_constant, static_cast<int>(access::aligned),
+                {outer_axes_constant, ragged_constant, static_cast<int>(access::aligned),
                  static_cast<int>(access::repeated), pushed_words, spilled_words / 4});
   }
 
@@ -113,7 +113,7 @@ int divide(int n, int divisor, uint divider) { return int((multiply_high(n, divi
   std::string locate() const {
     const int all = layout_.operands;
     return fill(
-        R"(  int index = int((gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * $0 + gl_LocalInvocationID.x);
+        R"(  int index = workgroup() * $0 + int(gl_LocalInvocationID.x);
   if (index >= argument($1)) return;
   int row_length = int(argument($2)), quads = (row_length + 3) >> 2;
   int row = outer_axes > 0 ? divide(index, quads, argument($3)) : 0;

@@ -30,10 +30,7 @@ struct pass {
     const walk::operand& operand = plan.operands[i];
     offset_range reached = offsets_reached(operand.offset, plan.extents, operand.strides);
     (step_stride(i) < 0 ? reached.first : reached.last) += step_stride(i) * (steps - 1);
-    if (!operand.elements->memory) return reached;
-    const int bytes = operand.elements->element_bytes();
-    return {reached.first * bytes / binding_alignment * binding_alignment,
-            (reached.last * bytes / binding_alignment + 1) * binding_alignment - 1};
+    return operand.elements->memory ? binding_window(reached, operand.elements->element_bytes()) : reached;
   }
 };
 

@@ -9,6 +9,7 @@
 
 #include "vkx/codegen/program.hpp"
 #include "vkx/core/launch.hpp"
+#include "vkx/core/shader_job.hpp"
 
 namespace vkx::detail {
 
@@ -19,9 +20,6 @@ enum class access : std::uint32_t { aligned, repeated, strided };
 inline constexpr std::uint32_t workgroup_size = 128;  // the most that every device allows
 inline constexpr int pushed_words = 32;               // likewise
 inline constexpr int spilled_words = 4096;            // likewise, for a uniform buffer
-
-/// Every device accepts a descriptor at a multiple of this, and it is a whole number of any type's quads.
-inline constexpr int binding_alignment = 256;
 
 /// The place of each 32-bit argument. Operands are numbered outputs first.
 struct argument_layout {

@@ -22,6 +22,7 @@ struct device_stats {
 namespace detail {
 
 struct launch;
+struct shader_job;
 class storage;
 
 /// What a device does. Any thread may call any member.
@@ -41,6 +42,10 @@ class backend {
   virtual void download(storage& from, std::size_t offset, std::span<std::byte> bytes) = 0;
   /// Returns false, having done nothing, if the device lacks a type that the kernel needs.
   virtual bool run(const launch& work) = 0;
+  /// The same for a shader that is not elementwise. The CPU runs none.
+  virtual bool run_shader(const shader_job& /*job*/) { return false; }
+  /// The most bytes that one buffer of such a shader may span.
+  virtual std::int64_t max_binding_bytes() const { return std::int64_t{1} << 31; }
   virtual void synchronize() {}
 
   std::atomic<std::int64_t> kernels_compiled{0};

@@ -6,36 +6,10 @@
 #include <cstdint>
 
 #include "vkx/core/launch.hpp"
-#include "vkx/lanes/simd.hpp"
-#include "vkx/math/element.hpp"
+#include "vkx/cpu/in_memory.hpp"
 
 namespace vkx::detail {
 inline namespace VKX_ISA {
-
-/// Reads and writes whole lanes of `T`, a type that needs no widening.
-template <class T, class Family>
-struct in_memory {
-  using V = lanes_of<T, Family>;
-
-  VKX_INLINE static V load(const std::byte* first, std::int64_t index) {
-    const std::byte* const at = first + index * std::int64_t{sizeof(T)};
-    if constexpr (complex_element<T>) {
-      const auto parts = Family::template load_pair<typename V::part>(at);
-      return {parts[0], parts[1]};
-    } else {
-      return Family::template load<V, T>(at);
-    }
-  }
-
-  VKX_INLINE static void store(std::byte* first, std::int64_t index, const V& x) {
-    std::byte* const at = first + index * std::int64_t{sizeof(T)};
-    if constexpr (complex_element<T>) {
-      Family::store_pair(at, x.re, x.im, false);
-    } else {
-      Family::template store<T>(at, x, false);
-    }
-  }
-};
 
 template <class Op, class T>
 class block_folder {

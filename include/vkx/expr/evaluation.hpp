@@ -78,7 +78,7 @@ class evaluation {
     }
 
     VKX_OUTLINE bool matches(const launch& work) const {
-      return code == work.code && extents == work.space.extents &&
+      return code == work.code && inputs.size() == work.inputs.size() && extents == work.space.extents &&
              std::equal(functions.begin(), functions.end(), work.functions.begin()) &&
              std::equal(inputs.begin(), inputs.end(), work.inputs.begin(),
                         [](const view& a, const view* b) { return same_elements(a, *b); }) &&

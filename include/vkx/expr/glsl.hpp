@@ -26,9 +26,18 @@ class shader_listing final : public backend {
 
   bool run(const launch& work) override {
     shader_plan plan(work);
-    const std::string text = glsl_text::shader_printer(plan, std::numeric_limits<int>::max()).print();
-    if (source.find(text) == std::string::npos) source += (source.empty() ? "" : "\n") + text;
+    add(glsl_text::shader_printer(plan, std::numeric_limits<int>::max()).source());
     return work.fold == nullptr || run_fold(*this, plan, [](const pass& /*unused*/) { return true; });
+  }
+
+  bool run_shader(const shader_job& job) override {
+    add(job.print(job.subject));
+    return true;
+  }
+
+ private:
+  void add(const shader_source& shader) {
+    if (source.find(shader.text) == std::string::npos) source += (source.empty() ? "" : "\n") + shader.text;
   }
 };
 

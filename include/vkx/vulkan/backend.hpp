@@ -61,6 +61,17 @@ class gpu_backend final : public backend {
     return run_pass(plan, {plan_walk(work.space.extents, plan.outputs, plan.inputs)});
   }
 
+  bool run_shader(const shader_job& job) override {
+    const auto lock = enter();
+    shader* const code = shaders_.find(job);
+    if (code == nullptr) return false;
+    recorder_.record(*code, job);
+    ++dispatches;
+    return true;
+  }
+
+  std::int64_t max_binding_bytes() const override { return recorder_.limits.max_binding_bytes; }
+
  private:
   /// A driver's threads crash if the process unloads it under them. Thread-local destructors run before
   /// all static ones, which makes this the one safe moment to let submitted work finish.

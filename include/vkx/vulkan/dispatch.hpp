@@ -72,25 +72,41 @@ class dispatch_recorder {
                   4 * (arguments_.size() - pushed_words));
     }
 
-    const vk::DescriptorSet set = code.layout.describe(queue_.open_batch(), ranges_);
-    const auto bytes = static_cast<std::uint64_t>(16 * work.invocations() * work.steps) * ranges_.size();
-    queue_.record(touches_, bytes, [&](vk::CommandBuffer commands) {
-      constexpr std::int64_t most_groups = 65535;  // along one axis, on every device
-      const std::int64_t groups = (work.invocations() + workgroup_size - 1) / workgroup_size;
-      const std::int64_t height = (groups + most_groups - 1) / most_groups;
-      const vk::PipelineLayout layout = code.layout.pipeline_layout;
-      commands.bindPipeline(vk::PipelineBindPoint::eCompute, pipeline, gpu_.calls);
-      commands.bindDescriptorSets(vk::PipelineBindPoint::eCompute, layout, 0, 1, &set, 0, nullptr,
-                                  gpu_.calls);
-      commands.pushConstants(layout, descriptor_layout::compute, 0, 4 * pushed_words, arguments_.data(),
-                             gpu_.calls);
-      commands.dispatch(static_cast<std::uint32_t>((groups + height - 1) / height),
-                        static_cast<std::uint32_t>(height), 1, gpu_.calls);
-    });
+    dispatch(code.layout, pipeline, (work.invocations() + workgroup_size - 1) / workgroup_size,
+             static_cast<std::uint64_t>(16 * work.invocations() * work.steps) * ranges_.size());
+  }
+
+  void record(shader& code, const shader_job& job) {
+    arguments_.assign(job.arguments.begin(), job.arguments.end());
+    arguments_.resize(pushed_words);
+    constants_ = {job.variant};
+    ranges_.clear();
+    touches_.clear();
+    bind(nothing_spilled_, {0, spill_bytes - 1}, false);
+    for (const shader_job::buffer& each : job.buffers)
+      bind(lease_of(*each.memory), each.window, each.is_written);
+    dispatch(code.layout, code.pipeline(constants_), job.groups,
+             static_cast<std::uint64_t>(job.buffers[0].window.length()));
   }
 
  private:
   static constexpr std::int64_t spill_bytes = std::int64_t{4} * spilled_words;
+
+  void dispatch(descriptor_layout& layout, vk::Pipeline pipeline, std::int64_t groups,
+                std::uint64_t bytes_moved) {
+    const vk::DescriptorSet set = layout.describe(queue_.open_batch(), ranges_);
+    queue_.record(touches_, bytes_moved, [&](vk::CommandBuffer commands) {
+      constexpr std::int64_t most_groups = 65535;  // along one axis, on every device
+      constexpr auto compute = vk::PipelineBindPoint::eCompute;
+      const std::int64_t height = (groups + most_groups - 1) / most_groups;
+      commands.bindPipeline(compute, pipeline, gpu_.calls);
+      commands.bindDescriptorSets(compute, layout.pipeline_layout, 0, 1, &set, 0, nullptr, gpu_.calls);
+      commands.pushConstants(layout.pipeline_layout, descriptor_layout::compute, 0, 4 * pushed_words,
+                             arguments_.data(), gpu_.calls);
+      commands.dispatch(static_cast<std::uint32_t>((groups + height - 1) / height),
+                        static_cast<std::uint32_t>(height), 1, gpu_.calls);
+    });
+  }
 
   struct scratch {
     scratch(device_memory& source, memory_role role, std::int64_t bytes)

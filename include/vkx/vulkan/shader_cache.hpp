@@ -62,26 +62,30 @@ class shader_cache {
   shader* find(shader_plan& plan) {
     std::string key = plan.key();
     if (const auto known = by_key_.find(key); known != by_key_.end()) return known->second;
-    return by_key_[std::move(key)] = compile(plan);
+    const argument_layout arguments = plan.layout();
+    const int buffers = std::min(arguments.operands - arguments.position_operands, gpu_.can.max_buffers);
+    return by_key_[std::move(key)] = compile(glsl_text::shader_printer(plan, gpu_.can.max_buffers).source(),
+                                             static_cast<std::uint32_t>(buffers));
+  }
+
+  shader* find(const shader_job& job) {
+    std::string key = std::string(bytes_of(&job.print, 1)) += bytes_of(&job.subject, 1);
+    if (const auto known = by_key_.find(key); known != by_key_.end()) return known->second;
+    return by_key_[std::move(key)] =
+               compile(job.print(job.subject), static_cast<std::uint32_t>(job.buffers.size()));
   }
 
  private:
-  shader* compile(shader_plan& plan) {
+  shader* compile(shader_source source, std::uint32_t buffers) {
     const capabilities& can = gpu_.can;
-    const glsl_text::shader_printer printer(plan, can.max_buffers);
-    if ((printer.uses_float64() && !can.has_float64) || (printer.uses_int64() && !can.has_int64))
-      return nullptr;
-    std::string source = printer.print();
-    if (const auto known = by_source_.find(source); known != by_source_.end()) return &known->second;
+    if ((source.uses_float64 && !can.has_float64) || (source.uses_int64 && !can.has_int64)) return nullptr;
+    if (const auto known = by_source_.find(source.text); known != by_source_.end()) return &known->second;
 
-    spirv code = compile_glsl(source);
+    spirv code = compile_glsl(source.text);
     ++compilations_;
-    request_float_controls(code, can.float32, printer.uses_float64() ? can.float64 : float_controls{});
-    const argument_layout arguments = plan.layout();
-    const auto buffers = static_cast<std::uint32_t>(
-        std::min(arguments.operands - arguments.position_operands, can.max_buffers));
+    request_float_controls(code, can.float32, source.uses_float64 ? can.float64 : float_controls{});
     descriptor_layout& layout = layouts_.try_emplace(buffers, gpu_, buffers).first->second;
-    return &by_source_.try_emplace(std::move(source), gpu_, code, layout).first->second;
+    return &by_source_.try_emplace(std::move(source.text), gpu_, code, layout).first->second;
   }
 
   const context& gpu_;

@@ -1,0 +1,141 @@
+// The step that blocked LU and the triangular solves share: solve a band of rows, and take it out of others.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "vkx/cpu/in_memory.hpp"
+#include "vkx/linalg/steps.hpp"
+
+namespace vkx::detail {
+
+template <class T>
+struct row_major {
+  T* first;
+  std::int64_t pitch;
+
+  T* at(std::int64_t row, std::int64_t column = 0) const { return first + row * pitch + column; }
+  row_major from(std::int64_t row, std::int64_t column) const { return {at(row, column), pitch}; }
+};
+
+/// The most rows in a band, and the most columns that one step updates.
+inline constexpr std::int64_t band_size = 64;
+
+inline namespace VKX_ISA {
+
+/// Holds a band of rows, cut into strips one vector wide.
+template <class T>
+class band {
+ public:
+  using family = host_family<sizeof(T)>;
+  using memory = in_memory<T, family>;
+  using V = typename memory::V;
+  static constexpr std::int64_t width = family::width;
+
+  band(row_major<T> rows, std::int64_t depth, std::int64_t columns)
+      : home_(rows), depth_(depth), columns_(columns) {
+    for (std::int64_t column = 0; column < columns; column += width) {
+      for (std::int64_t i = 0; i < depth; ++i) strip(column)[i] = load(rows.at(i, column), columns - column);
+    }
+  }
+
+  /// With the unit lower triangle of `square`.
+  void solve_lower(row_major<T> square) {
+    for (std::int64_t column = 0; column < columns_; column += width) {
+      for (std::int64_t k = 0; k < depth_; ++k) settle(square, column, k, k + 1, depth_);
+    }
+  }
+
+  /// With the upper triangle of `square`. Returns whether a homogeneous solve met a zero pivot.
+  bool solve_upper(row_major<T> square, bool is_homogeneous) {
+    bool met_zero = false;
+    for (std::int64_t k = depth_ - 1; k >= 0; --k) {
+      const bool restarts = is_homogeneous && *square.at(k, k) == T{};
+      met_zero = met_zero || restarts;
+      for (std::int64_t column = 0; column < columns_; column += width) {
+        V* const own = strip(column);
+        const V value = restarts ? own[k] : math::divide(own[k], memory::repeat(*square.at(k, k)));
+        if (restarts) std::fill_n(own, depth_, slope::zeros<V>());
+        own[k] = value;
+        settle(square, column, k, 0, k);
+      }
+    }
+    return met_zero;
+  }
+
+  void write_back() {
+    for (std::int64_t column = 0; column < columns_; column += width) {
+      for (std::int64_t i = 0; i < depth_; ++i)
+        store(home_.at(i, column), columns_ - column, strip(column)[i]);
+    }
+  }
+
+  /// target -= multipliers * band, for `rows` rows.
+  void subtract_from(row_major<T> target, row_major<T> multipliers, std::int64_t rows) {
+    std::int64_t row = 0;
+    for (; row + tile_rows <= rows; row += tile_rows)
+      subtract_tiles<tile_rows>(target.from(row, 0), multipliers.from(row, 0));
+    for (; row < rows; ++row) subtract_tiles<1>(target.from(row, 0), multipliers.from(row, 0));
+  }
+
+ private:
+  /// As many as leave registers for one row of the band and one multiplier.
+  static constexpr std::int64_t tile_rows = !complex_element<T> ? 6 : sizeof(T) == 8 ? 5 : 2;
+
+  V* strip(std::int64_t column) { return strips_.data() + column / width * band_size; }
+
+  VKX_INLINE static V load(const T* from, std::int64_t available) {
+    if (available >= width) return memory::load(from);
+    std::array<T, width> padded{};
+    std::copy_n(from, available, padded.data());
+    return memory::load(padded.data());
+  }
+
+  VKX_INLINE static void store(T* to, std::int64_t available, const V& x) {
+    if (available >= width) return memory::store(to, 0, x);
+    std::array<T, width> padded;
+    memory::store(padded.data(), 0, x);
+    std::copy_n(padded.data(), available, to);
+  }
+
+  /// Takes row `k` out of the rows [first, end) of one strip.
+  VKX_INLINE void settle(row_major<T> square, std::int64_t column, std::int64_t k, std::int64_t first,
+                         std::int64_t end) {
+    V* const own = strip(column);
+    V solved = own[k];
+    for (std::int64_t i = first; i < end; ++i)
+      own[i] = lu_step::less_product(own[i], memory::repeat(*square.at(i, k)), solved);
+  }
+
+  template <std::int64_t Rows>
+  VKX_OUTLINE void subtract_tiles(row_major<T> target, row_major<T> multipliers) {
+    for (std::int64_t column = 0; column < columns_; column += width) {
+      std::array<V, Rows> tile;
+      VKX_UNROLL
+      for (std::int64_t i = 0; i < Rows; ++i) {
+        tile.begin()[i] = load(target.at(i, column), columns_ - column);
+        prefetch(target.at(i, column), Rows * target.pitch * std::int64_t{sizeof(T)});
+      }
+      const V* const own = strip(column);
+      for (std::int64_t k = 0; k < depth_; ++k) {
+        V solved = own[k];
+        VKX_UNROLL
+        for (std::int64_t i = 0; i < Rows; ++i) {
+          tile.begin()[i] =
+              lu_step::less_product(tile.begin()[i], memory::repeat(*multipliers.at(i, k)), solved);
+        }
+      }
+      VKX_UNROLL
+      for (std::int64_t i = 0; i < Rows; ++i) store(target.at(i, column), columns_ - column, tile.begin()[i]);
+    }
+  }
+
+  row_major<T> home_;
+  std::int64_t depth_;
+  std::int64_t columns_;
+  std::array<V, band_size / width * band_size> strips_;
+};
+
+}  // namespace VKX_ISA
+}  // namespace vkx::detail

@@ -1,0 +1,169 @@
+// Factorisations and solves within one evaluation, on whichever device the operand is.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <complex>
+#include <cstdint>
+#include <vector>
+
+#include "vkx/core/walk.hpp"
+#include "vkx/expr/evaluation.hpp"
+#include "vkx/linalg/gpu.hpp"
+#include "vkx/runtime/execute.hpp"
+
+namespace vkx::detail {
+
+/// The axes before the last two.
+inline shape batch_extents(const shape& extents) { return std::span(extents.data(), extents.size() - 2); }
+
+inline shape followed_by(shape extents, std::initializer_list<std::int64_t> more) {
+  for (const std::int64_t extent : more) extents.push_back(extent);
+  return extents;
+}
+
+/// The dense elements of `whole` under other extents.
+inline view regarded_as(const view& whole, const shape& extents) {
+  view result = dense_view({extents, whole.size, whole.device}, whole.type, whole.memory);
+  result.offset = whole.offset;
+  return result;
+}
+
+/// The operand of a launch that has no outputs yet, in new dense storage.
+VKX_OUTLINE view evaluate_launch(backend& executor, launch work, dtype type) {
+  view result = allocate_view(executor, work.space, type);
+  const std::array<const view*, 1> outputs{&result};
+  work.outputs = outputs;
+  execute_apart(executor, work);
+  return result;
+}
+
+inline view on_host(const view& v) { return v.memory ? moved_to(v, cpu()) : v; }
+
+inline view fresh_on_host(const view& v) {
+  return v.memory ? allocate_view({v.extents, v.size, cpu()}, v.type) : v;
+}
+
+inline void copy_back(backend& executor, const view& to, const view& from) {
+  if (to.memory) copy_apart(executor, to, moved_to(from, to.device));
+}
+
+VKX_OUTLINE void run_factor(backend& executor, const lu_code& code, const factor_task& task) {
+  if (executor.is_cpu()) {
+    code.factor_on_cpu(task);
+    ++executor.dispatches;
+  } else if (!gpu_lu(executor, code, task.order()).factor(task)) {
+    const factor_task moved{on_host(task.matrices), fresh_on_host(task.mantissas),
+                            fresh_on_host(task.exponents), fresh_on_host(task.permutation)};
+    code.factor_on_cpu(moved);
+    if (task.keeps_factors()) copy_back(executor, task.matrices, moved.matrices);
+    for (const auto part : {&factor_task::mantissas, &factor_task::exponents, &factor_task::permutation}) {
+      copy_back(executor, task.*part, moved.*part);
+    }
+    ++executor.cpu_fallbacks;
+  }
+}
+
+VKX_OUTLINE void run_solve(backend& executor, const lu_code& code, const solve_task& task) {
+  if (executor.is_cpu()) {
+    code.solve_on_cpu(task);
+    ++executor.dispatches;
+  } else if (!gpu_lu(executor, code, task.order()).solve(task)) {
+    const solve_task moved{on_host(task.factors), on_host(task.permutation), on_host(task.right_sides),
+                           fresh_on_host(task.solutions), task.is_homogeneous};
+    code.solve_on_cpu(moved);
+    copy_back(executor, task.solutions, moved.solutions);
+    ++executor.cpu_fallbacks;
+  }
+}
+
+/// The results of a `factor_task`, under the operand's own batch axes.
+struct factored {
+  view mantissas;
+  view exponents;
+  view factors;
+  view permutation;
+};
+
+/// An operand that is stored already is read where it lies if only small determinants are wanted.
+inline view matrices_to_factor(backend& executor, const launch& operand, dtype type, const shape& flat,
+                               bool overwrites) {
+  if (operand.code == nullptr && !overwrites)
+    return reshaped(executor, broadcast_view(*operand.inputs[0], operand.space), flat);
+  return regarded_as(evaluate_launch(executor, operand, type), flat);
+}
+
+VKX_OUTLINE factored factor(evaluation& context, const launch& operand, const lu_code& code,
+                            bool needs_factors) {
+  backend& executor = context.executor;
+  const shape batch = batch_extents(operand.space.extents);
+  const std::int64_t n = operand.space.extents[batch.size()];
+  const bool keeps = needs_factors || n > (executor.is_cpu() ? small_order_on_cpu : small_order_on_gpu);
+  const auto results = context.once(&code, {keeps}, operand, [&] {
+    const domain each = checked_domain("lu", {checked_size("lu", batch)}, operand.space.device);
+    const domain rows = checked_domain("lu", {each.size, n}, each.device);
+    const factor_task task{
+        matrices_to_factor(executor, operand, code.type, {each.size, n, n}, keeps),
+        allocate_view(executor, each, code.type), allocate_view(executor, each, real_dtype(code.type)),
+        keeps ? allocate_view(executor, rows, dtype::int32) : dense_view(rows, dtype::int32, nullptr)};
+    if (task.matrices.size > 0) {
+      run_factor(executor, code, task);
+    } else {  // the empty product
+      constexpr std::complex<float> one_in_float = 1;
+      constexpr std::array<double, 3> one_then_zeros{1, 0, 0};
+      fill(executor, task.mantissas,
+           task.exponents.type == dtype::float32 ? static_cast<const void*>(&one_in_float)
+                                                 : one_then_zeros.data());
+      fill(executor, task.exponents, &one_then_zeros[1]);
+    }
+    return std::vector{regarded_as(task.mantissas, batch), regarded_as(task.exponents, batch),
+                       regarded_as(task.matrices, operand.space.extents),
+                       regarded_as(task.permutation, followed_by(batch, {n}))};
+  });
+  return {results[0], results[1], results[2], results[3]};
+}
+
+/// `sides` is dense, or has no storage for the identity. Its batch axes and those of `lu` broadcast.
+VKX_OUTLINE view solve_with(backend& executor, const lu_code& code, const factored& lu, const view& sides,
+                            const domain& space, bool is_homogeneous) {
+  view solutions = allocate_view(executor, space, code.type);
+  if (space.size == 0) return solutions;
+
+  // The walk runs over whole matrices. Its innermost axis is one task, and any others are looped over.
+  const std::array<const view*, 4> whole{&lu.factors, &lu.permutation, &sides, &solutions};
+  std::vector<view> corners;
+  for (const view* each : whole) {
+    const std::size_t axes = each->extents.size() - (each == &lu.permutation ? 1 : 2);
+    view& corner = corners.emplace_back(*each);
+    corner.extents = std::span(each->extents.data(), axes);
+    corner.strides = std::span(each->strides.data(), axes);
+  }
+  const walk plan = plan_walk(batch_extents(space.extents), std::array<const view*, 1>{&corners[3]},
+                              std::array<const view*, 3>{corners.data(), &corners[1], &corners[2]});
+  const int last = plan.rank() - 1;
+  const std::int64_t n = space.extents[space.extents.size() - 2];
+  const std::int64_t k = space.extents[space.extents.size() - 1];
+  shape index = plan.extents;
+  for (std::int64_t start = 0; start < plan.size(); start += plan.extents[last]) {
+    std::int64_t rest = start;
+    for (int axis = last; axis >= 0; rest /= plan.extents[axis--]) index[axis] = rest % plan.extents[axis];
+    const auto part = [&](std::size_t i, std::initializer_list<std::int64_t> inner) {
+      const walk::operand& own = plan.operands[i];
+      view run = dense_view(checked_domain("solve", followed_by({plan.extents[last]}, inner), space.device),
+                            own.elements->type, own.elements->memory);
+      run.offset = own.offset_at(index);
+      run.strides[0] = own.strides[last];
+      return run;
+    };
+    run_solve(executor, code,
+              {part(1, {n, n}), part(2, {n}), part(3, {n, k}), part(0, {n, k}), is_homogeneous});
+  }
+  return solutions;
+}
+
+inline view inverse_with(backend& executor, const lu_code& code, const factored& lu, bool is_homogeneous) {
+  return solve_with(executor, code, lu, dense_view(lu.factors, code.type, nullptr), lu.factors,
+                    is_homogeneous);
+}
+
+}  // namespace vkx::detail
