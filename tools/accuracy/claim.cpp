@@ -1,5 +1,7 @@
 #include "tools/accuracy/claim.hpp"
 
+#include <bit>
+
 namespace accuracy {
 namespace {
 
@@ -11,7 +13,10 @@ bool is_excused(const outcome& seen, const claim& op, const number_format& forma
   // float16 computes in float, where its subnormals are normal.
   if (!excused.may_flush || format.max_exponent < float_format.max_exponent) return false;
   const truth least = format.least_normal();
-  const auto is_subnormal = [&](double x) { return x != 0.0L && std::abs(truth{x}) < least; };
+  // By its bits, because a program linked with -ffast-math sees a subnormal as equal to 0.
+  const auto is_subnormal = [&](double x) {
+    return std::bit_cast<std::uint64_t>(x) << 1 != 0 && std::abs(x) < least;
+  };
   return is_subnormal(seen.x) || is_subnormal(seen.y) ||
          (seen.result == 0 && seen.expected != 0 &&
           std::abs(seen.expected) < least + op.bound * format.ulp(least));

@@ -1,7 +1,6 @@
 // Kernels that call each op as a user would.
 #pragma once
 
-#include <type_traits>
 #include <vector>
 
 #include "tools/accuracy/kernels.hpp"
@@ -10,12 +9,12 @@
 namespace accuracy {
 
 template <class T>
-vkx::tensor<T> to_tensor(const std::vector<double>& values, const vkx::device& dev) {
+VKX_OUTLINE vkx::tensor<T> to_tensor(const std::vector<double>& values, const vkx::device& dev) {
   return vkx::from_host(std::vector<T>(values.begin(), values.end()), dev);
 }
 
 template <class T>
-std::vector<double> to_doubles(const vkx::tensor<T>& result) {
+VKX_OUTLINE std::vector<double> to_doubles(const vkx::tensor<T>& result) {
   const std::vector<T> values = result.to_vector();
   return {values.begin(), values.end()};
 }
@@ -33,7 +32,7 @@ std::vector<double> run_on_device(const sample& operands, const vkx::device& dev
 template <class T>
 kernel_set device_kernels(const number_format& format) {
   kernel_set set{format, VKX_FAST_MATH != 0, {}};
-  for_each_op([&]<class Row>(const Row& /*row*/) { set.kernels.push_back(run_on_device<T, Row>); });
+  for_each_op([&]<class Row>(const Row& row) { set.kernels.emplace(row.name, run_on_device<T, Row>); });
   return set;
 }
 

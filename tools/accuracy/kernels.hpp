@@ -1,6 +1,8 @@
 // The rows of the op table as plain functions. They are slow to compile, so few files see them.
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "tools/accuracy/samples.hpp"
@@ -15,7 +17,7 @@ using kernel = std::vector<double> (*)(const sample&, const vkx::device&);
 struct kernel_set {
   number_format format;
   bool is_fast_math;
-  std::vector<kernel> kernels;
+  std::map<std::string, kernel> kernels;
 };
 
 kernel_set float_kernels();

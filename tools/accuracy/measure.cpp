@@ -51,10 +51,8 @@ void keep_worst(finding& worst, const outcome& seen, double error) {
 
 report measure(const std::vector<subject>& subjects, std::size_t count, const std::string& only) {
   const number_format& format = subjects.at(0).set.format;
-  const std::vector<judged_op> ops = judged_ops();
   report findings;
-  for (std::size_t row = 0; row < ops.size(); ++row) {
-    const judged_op& op = ops[row];
+  for (const judged_op& op : judged_ops()) {
     if (!only.empty() && only != op.name) continue;
     const sample operands = sample_for(op, op.arity, format, count);
     std::vector<truth> expected(operands.x.size());
@@ -62,7 +60,7 @@ report measure(const std::vector<subject>& subjects, std::size_t count, const st
 
     const double bound = format.digits < float_format.digits ? std::min(op.bound, 1.0) : op.bound;
     for (const subject& each : subjects) {
-      const std::vector<double> results = each.set.kernels.at(row)(operands, each.dev);
+      const std::vector<double> results = each.set.kernels.at(op.name)(operands, each.dev);
       finding& worst = findings.emplace_back(finding{op.name, format.name, each.place, bound});
       for (std::size_t i = 0; i < expected.size(); ++i) {
         const outcome seen{operands.x[i], operands.y[i], results.at(i), expected[i]};

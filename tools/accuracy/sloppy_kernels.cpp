@@ -23,7 +23,7 @@ std::vector<double> run_sloppily(const sample& operands, const vkx::device& /*de
 template <class T>
 kernel_set sloppy_kernels(const number_format& format) {
   kernel_set set{format, false, {}};
-  for_each_op([&]<class Row>(const Row& /*row*/) { set.kernels.push_back(run_sloppily<T, Row>); });
+  for_each_op([&]<class Row>(const Row& row) { set.kernels.emplace(row.name, run_sloppily<T, Row>); });
   return set;
 }
 
