@@ -12,14 +12,28 @@ namespace {
 __extension__ using wide = __int128;
 
 constexpr std::size_t op_count = 43;
+/// Where each group of ops starts. A group computes all its ops for each row, so small groups run faster.
+constexpr std::array<std::size_t, 7> group_starts{0, 8, 16, 24, 30, 36, op_count};
 
-constexpr auto every_op = [](auto row, auto a, auto b) {
-  return test::choose(row, a + b, a - b, a * b, a / b, a % b, floor_divide(a, b), remainder(a, b), fmod(a, b),
-                      a & b, a | b, a ^ b, a << b, a >> b, minimum(a, b), maximum(a, b), clip(a, b, 100),
-                      a == b, a != b, a<b, a <= b, a> b, a >= b, a && b, a || b, +a, -a, ~a, !a, abs(a),
-                      sign(a), signbit(a), square(a), reciprocal(a), floor(a), ceil(a), trunc(a), round(a),
-                      real(a), conj(a), imag(a), isnan(a), isinf(a), isfinite(a));
-};
+auto ops_in(std::size_t group) {
+  return [group](auto row, auto a, auto b) {
+    using test::choose;
+    const auto as_integer = [](auto truth) { return vkx::cast<typename decltype(a)::value_type>(truth); };
+    switch (group) {
+      case 0:
+        return choose(row, a + b, a - b, a * b, a / b, a % b, floor_divide(a, b), remainder(a, b),
+                      fmod(a, b));
+      case 1:
+        return choose(row, a & b, a | b, a ^ b, a << b, a >> b, minimum(a, b), maximum(a, b),
+                      clip(a, b, 100));
+      case 2: return choose(row, as_integer(a == b), a != b, a<b, a <= b, a> b, a >= b, a && b, a || b);
+      case 3: return choose(row, +a, -a, ~a, !a, abs(a), sign(a));
+      case 4:
+        return choose(row, as_integer(signbit(a)), square(a), reciprocal(a), floor(a), ceil(a), trunc(a));
+      default: return choose(row, round(a), real(a), conj(a), imag(a), isnan(a), isinf(a), isfinite(a));
+    }
+  };
+}
 
 /// In integers so wide that only a product could overflow, and before wrapping.
 std::array<wide, op_count> answers_for(wide a, wide b, int bits) {
@@ -63,7 +77,11 @@ void check_every_op() {
   const auto operands = operands_for(bits);
   const std::vector<T> a(operands[0].begin(), operands[0].end());
   const std::vector<T> b(operands[1].begin(), operands[1].end());
-  const std::vector<T> results = test::tabulate(every_op, op_count, a, b);
+  std::vector<T> results;
+  for (std::size_t group = 0; group + 1 < group_starts.size(); ++group) {
+    const auto rows = test::tabulate(ops_in(group), group_starts[group + 1] - group_starts[group], a, b);
+    results.insert(results.end(), rows.begin(), rows.end());
+  }
   REQUIRE_EQ(results.size(), op_count * a.size());
   for (std::size_t i = 0; i < a.size(); ++i) {
     const auto answers = answers_for(a[i], b[i], bits);
