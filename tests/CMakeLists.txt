@@ -11,7 +11,7 @@ target_link_libraries(vkx_test_header PRIVATE vkx_test_support)
 target_precompile_headers(vkx_test_header PRIVATE support/test.hpp)
 
 # These make so many kernels that optimising them would take minutes, and they test no code that depends on it.
-set(unoptimised autodiff_every_op linalg_gradient)
+set(unoptimised autodiff_every_op linalg_gradient sparse_ops)
 
 # Each <folder>/<name>_test.cpp is the program and the test <folder>_<name>.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)

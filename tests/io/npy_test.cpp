@@ -6,38 +6,18 @@
 #include <fstream>
 
 #include "tests/support/comma_locale.hpp"
+#include "tests/support/scratch_file.hpp"
 #include "tests/support/test.hpp"
 
 namespace fs = std::filesystem;
 using namespace std::string_literals;
+using test::scratch_file;
 using vkx::load_npy;
 using vkx::save_npy;
 using vkx::shape;
 using vkx::tensor;
 
 namespace {
-
-/// A file in a folder of its own.
-struct scratch_file {
-  fs::path folder = fs::temp_directory_path() / ("vkx-npy-test-" + std::to_string(getpid()));
-  fs::path path = folder / "data.npy";
-
-  scratch_file() { fs::create_directory(folder); }
-  scratch_file(const scratch_file&) = delete;
-  scratch_file& operator=(const scratch_file&) = delete;
-  ~scratch_file() { fs::remove_all(folder); }
-
-  const fs::path& holding(const std::string& bytes) const {
-    std::ofstream(path, std::ios::binary) << bytes;
-    return path;
-  }
-
-  std::string contents() const {
-    std::ostringstream bytes;
-    bytes << std::ifstream(path, std::ios::binary).rdbuf();
-    return bytes.str();
-  }
-};
 
 std::string npy(const std::string& dictionary, const std::string& data, char version = 1) {
   std::string length(version == 1 ? 2 : 4, '\0');

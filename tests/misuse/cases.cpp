@@ -23,5 +23,7 @@ int main() {
   vkx::grad([&](auto w) { return std::get<0>(vkx::grad([&](auto v) { return v * w; }, x)); }, x);
 #elif defined(determinant_of_integers)
   vkx::det(vkx::eye<int>(2));
+#elif defined(cosine_of_sparse)
+  vkx::cos(vkx::to_coo(x));
 #endif
 }

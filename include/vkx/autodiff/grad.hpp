@@ -77,6 +77,13 @@ class differentiation<Function, std::index_sequence<I...>, T...> {
 template <class Function, expression... E>
 using differentiation_of = differentiation<Function, std::index_sequence_for<E...>, value_type_t<E>...>;
 
+inline void require_upstream_shape(const shape& upstream, const shape& result) {
+  if (upstream != result) {
+    fail<shape_error>("vjp", "upstream has shape ", upstream, ", but the function's result has shape ",
+                      result);
+  }
+}
+
 }  // namespace detail
 
 /// A tuple of the gradients of the sum of `function`'s values, one for each argument.
@@ -100,10 +107,7 @@ auto vjp(Function function, const Upstream& upstream, const E&... arguments) {
   static_assert(std::same_as<value_type_t<Upstream>, T>,
                 "upstream must have the function's element type: cast it");
   detail::refuse_if_differentiated<Upstream>();
-  if (upstream.shape() != problem.root.shape()) {
-    detail::fail<shape_error>("vjp", "upstream has shape ", upstream.shape(),
-                              ", but the function's result has shape ", problem.root.shape());
-  }
+  detail::require_upstream_shape(upstream.shape(), problem.root.shape());
   detail::require_same_device("vjp", upstream.device(), problem.root.device());
   if constexpr (detail::is_tensor<Upstream>) problem.reserve(upstream);
   return problem.gradients(detail::as_type<detail::compute_t<T>>(upstream));

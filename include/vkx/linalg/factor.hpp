@@ -110,11 +110,10 @@ VKX_OUTLINE factored factor(evaluation& context, const launch& operand, const lu
       run_factor(executor, code, task);
     } else {  // the empty product
       constexpr std::complex<float> one_in_float = 1;
-      constexpr std::array<double, 3> one_then_zeros{1, 0, 0};
+      constexpr std::complex<double> one_in_double = 1;
       fill(executor, task.mantissas,
-           task.exponents.type == dtype::float32 ? static_cast<const void*>(&one_in_float)
-                                                 : one_then_zeros.data());
-      fill(executor, task.exponents, &one_then_zeros[1]);
+           task.exponents.type == dtype::float32 ? static_cast<const void*>(&one_in_float) : &one_in_double);
+      fill_with_zeros(executor, task.exponents);
     }
     return std::vector{regarded_as(task.mantissas, batch), regarded_as(task.exponents, batch),
                        regarded_as(task.matrices, operand.space.extents),

@@ -10,6 +10,7 @@ namespace detail {
 
 struct add_op : basic_op<takes::all> {
   static constexpr auto name = "operator+";
+  static constexpr bool keeps_joint_zero = true;
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return a + b; }
   VKX_INLINE static auto slopes(const auto& /*a*/, const auto& /*b*/, const auto& /*y*/) {
     return slope::each(slope::one{}, slope::one{});
@@ -18,6 +19,7 @@ struct add_op : basic_op<takes::all> {
 
 struct subtract_op : basic_op<takes::numbers> {
   static constexpr auto name = "operator-";
+  static constexpr bool keeps_joint_zero = true;
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return a - b; }
   VKX_INLINE static auto slopes(const auto& /*a*/, const auto& /*b*/, const auto& /*y*/) {
     return slope::each(slope::one{}, slope::minus_one{});
@@ -26,12 +28,15 @@ struct subtract_op : basic_op<takes::numbers> {
 
 struct multiply_op : basic_op<takes::all> {
   static constexpr auto name = "operator*";
+  static constexpr bool keeps_zero = true;
+  static constexpr bool keeps_second_zero = true;
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::multiply(a, b); }
   VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& /*y*/) { return slope::each(b, a); }
 };
 
 struct divide_op : counting_op<takes::all> {
   static constexpr auto name = "operator/";
+  static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::divide(a, b); }
   VKX_INLINE static auto slopes(const auto& /*a*/, const auto& b, const auto& y) {
     return slope::each(math::reciprocal(b), -math::divide(y, b));

@@ -75,6 +75,7 @@ VKX_INLINE V share_of_choice(const V& own, const V& other, const mask_t<V>& lost
 
 struct minimum_op : basic_op<takes::ordered> {
   static constexpr auto name = "minimum";
+  static constexpr bool keeps_joint_zero = true;
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::minimum(a, b); }
   VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& /*y*/) {
     return slope::each(share_of_choice(a, b, a > b), share_of_choice(b, a, b > a));
@@ -83,6 +84,7 @@ struct minimum_op : basic_op<takes::ordered> {
 
 struct maximum_op : basic_op<takes::ordered> {
   static constexpr auto name = "maximum";
+  static constexpr bool keeps_joint_zero = true;
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::maximum(a, b); }
   VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& /*y*/) {
     return slope::each(share_of_choice(a, b, a < b), share_of_choice(b, a, b < a));

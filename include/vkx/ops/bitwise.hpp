@@ -13,6 +13,7 @@ struct bitwise_op : basic_op<takes::booleans | takes::integers> {
 
 struct bit_and_op : bitwise_op {
   static constexpr auto name = "operator&";
+  static constexpr bool keeps_second_zero = true;
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const integer_lanes auto& a, const auto& b) { return a & b; }
   VKX_INLINE static auto formula(const mask_lanes auto& a, const auto& b) { return a && b; }
@@ -20,12 +21,14 @@ struct bit_and_op : bitwise_op {
 
 struct bit_or_op : bitwise_op {
   static constexpr auto name = "operator|";
+  static constexpr bool keeps_joint_zero = true;
   VKX_INLINE static auto formula(const integer_lanes auto& a, const auto& b) { return a | b; }
   VKX_INLINE static auto formula(const mask_lanes auto& a, const auto& b) { return a || b; }
 };
 
 struct bit_xor_op : bitwise_op {
   static constexpr auto name = "operator^";
+  static constexpr bool keeps_joint_zero = true;
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return a ^ b; }
 };
 

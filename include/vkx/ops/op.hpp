@@ -39,6 +39,10 @@ struct basic_op {
   static constexpr bool takes_masks = false;
   /// Whether a first operand of 0 gives 0.
   static constexpr bool keeps_zero = false;
+  /// Whether a second operand of 0 does.
+  static constexpr bool keeps_second_zero = false;
+  /// Whether two operands of 0 do.
+  static constexpr bool keeps_joint_zero = false;
 
   static constexpr dtype operand_dtype(dtype common) { return common; }
   static constexpr dtype result_dtype(dtype operand) { return operand; }

@@ -35,6 +35,7 @@ struct cbrt_op : floating_op<takes::ordered> {
 
 struct hypot_op : floating_op<takes::ordered> {
   static constexpr auto name = "hypot";
+  static constexpr bool keeps_joint_zero = true;
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::hypot(a, b); }
   VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& y) {
     return slope::each(slope::zero_where(y == 0, math::divide(a, y)),
@@ -44,6 +45,8 @@ struct hypot_op : floating_op<takes::ordered> {
 
 struct pow_op : basic_op<takes::numbers> {
   static constexpr auto name = "pow";
+  static constexpr bool keeps_zero = true;
+  static constexpr bool needs_positive_second = true;  // to keep zero
   VKX_INLINE static auto formula(const auto& x, const auto& y) { return math::pow(x, y); }
   template <class V>
   VKX_INLINE static auto slopes(const V& x, const auto& y, const auto& result) {

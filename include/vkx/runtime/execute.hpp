@@ -104,7 +104,9 @@ VKX_OUTLINE void check_assignment(std::span<const view* const> targets,
       require_same_device("assign", target.device, sources[i]->device);
     }
     if (target.memory->read_only)
-      fail<value_error>("assign", "the destination is read-only: it borrows a const pointer");
+      fail<value_error>(
+          "assign",
+          "the destination is read-only: it borrows a const pointer, or is a sparse tensor's indices");
     if (target.size == 0) continue;
     if (overlaps_itself(target)) {
       fail<value_error>("assign", "the destination overlaps itself (shape ", target.extents, ", strides ",

@@ -30,6 +30,11 @@ VKX_OUTLINE void fill(backend& executor, const view& target, const void* value) 
   copy_apart(executor, target, one);
 }
 
+inline void fill_with_zeros(backend& executor, const view& target) {
+  constexpr std::array<std::byte, 16> zero_of_any_type{};
+  fill(executor, target, zero_of_any_type.data());
+}
+
 /// A view where strides allow it, and otherwise a copy.
 VKX_OUTLINE view reshaped(backend& executor, const view& source, const shape& extents) {
   if (std::optional<view> shared = reshape_view(source, extents)) return *std::move(shared);

@@ -1,0 +1,142 @@
+// The lines, words and numbers of a Matrix Market file.
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include <utility>
+
+#include "vkx/core/dtype.hpp"
+#include "vkx/io/file.hpp"
+
+namespace vkx::detail {
+
+class matrix_market_text {
+ public:
+  explicit matrix_market_text(const std::filesystem::path& path)
+      : file_("load_matrix_market", path),
+        text_(file_.read_text(file_.bytes_left(), "the text")),
+        at_(text_.c_str()) {
+    if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF"))
+      refuse("the text is UTF-16; save it as UTF-8");
+    if (text_.starts_with("\x1F\x8B")) refuse("the file is compressed; unpack it with gunzip");
+    if (text_.starts_with("\xEF\xBB\xBF")) at_ += 3;
+  }
+  matrix_market_text(const matrix_market_text&) = delete;
+  matrix_market_text& operator=(const matrix_market_text&) = delete;
+  ~matrix_market_text() = default;
+
+  template <class... Pieces>
+  [[noreturn]] VKX_OUTLINE void refuse(Pieces... cause) const {
+    file_.refuse("line ", line_, ": ", cause...);
+  }
+
+  std::int64_t bytes_left() const { return end() - at_; }
+
+  /// Moves to the next word, past blank lines and, if asked, comments. Returns false at the end of the file.
+  bool find_line(bool skips_comments = true) {
+    for (skip_blanks(); at_ != end() && (is_line_break(*at_) || (skips_comments && *at_ == '%'));
+         skip_blanks()) {
+      at_ = std::find_if(at_, end(), is_line_break);
+      if (at_ == end()) break;
+      at_ += at_[0] == '\r' && at_[1] == '\n' ? 2 : 1;
+      ++line_;
+    }
+    return at_ != end();
+  }
+
+  /// Nothing but a comment may follow on this line.
+  void end_line() {
+    skip_blanks();
+    if (at_ != end() && !is_line_break(*at_) && *at_ != '%')
+      refuse("unexpected '", shown(word()), "' at the end of the line");
+  }
+
+  /// The place of the next word, in any letter case, among `choices`.
+  std::size_t choice(const char* what, std::initializer_list<std::string_view> choices) {
+    const std::string_view given = word();
+    std::string lower = shown(given);
+    for (char& letter : lower)
+      letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    const auto* const found = std::find(choices.begin(), choices.end(), lower);
+    if (found == choices.end()) refuse("expected ", what, ", not '", shown(given), "'");
+    return static_cast<std::size_t>(found - choices.begin());
+  }
+
+  /// `Number` is a 64-bit integer, float or double.
+  template <class Number>
+  Number number(const char* what) {
+    skip_blanks();
+    Number value{};
+    const auto [stop, problem] = std::from_chars(at_, end(), value);
+    if (problem != std::errc{} || (stop != end() && !is_separator(*stop)))
+      return unusual_number<Number>(what);
+    at_ = stop;
+    return value;
+  }
+
+ private:
+  static bool is_line_break(char c) { return c == '\n' || c == '\r'; }
+  static bool is_blank(char c) { return c == ' ' || c == '\t'; }
+  static bool is_separator(char c) { return is_blank(c) || is_line_break(c); }
+
+  /// Short and printable, whatever the file holds.
+  static std::string shown(std::string_view word) {
+    std::string start(word.substr(0, 40));
+    std::replace_if(
+        start.begin(), start.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+    return start;
+  }
+
+  const char* end() const { return text_.c_str() + text_.size(); }
+
+  void skip_blanks() {
+    while (is_blank(*at_)) ++at_;
+  }
+
+  std::string_view word() {
+    skip_blanks();
+    const char* const first = std::exchange(at_, std::find_if(at_, end(), is_separator));
+    return {first, at_};
+  }
+
+  /// A leading +, Fortran's D, a whole number written as a real one, a value too small for the type; or an
+  /// error.
+  template <class Number>
+  VKX_OUTLINE Number unusual_number(const char* what) {
+    const std::string_view given = word();
+    if (given.empty()) refuse(what, " is missing");
+    std::string plain(given.substr(given.starts_with('+') && !given.starts_with("+-") ? 1 : 0));
+    std::replace_if(
+        plain.begin(), plain.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
+    const auto parse = [&](auto& value) {
+      const auto [stop, problem] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
+      return stop == plain.data() + plain.size() ? problem : std::errc::invalid_argument;
+    };
+    Number value{};
+    if (parse(value) == std::errc{}) return value;
+    long double wide = 0;
+    if (parse(wide) == std::errc::invalid_argument) refuse(what, " '", shown(given), "' is not a number");
+    if constexpr (std::floating_point<Number>) {
+      if (wide != 0 && std::abs(wide) < 1) return static_cast<Number>(wide);
+    } else {
+      if (wide != std::trunc(wide)) refuse(what, " '", shown(given), "' is not a whole number");
+      const bool is_exact = std::abs(wide) <= 0x1p53L && (wide >= 0 || std::signed_integral<Number>);
+      if (is_exact && parse(wide) == std::errc{}) return static_cast<Number>(wide);
+    }
+    refuse(what, " '", shown(given), "' is out of range for ", facts(dtype_of<Number>).name);
+  }
+
+  input_file file_;
+  std::string text_;
+  const char* at_;
+  std::int64_t line_ = 1;
+};
+
+}  // namespace vkx::detail

@@ -1,0 +1,137 @@
+// Lists of indices on the host, where all work on patterns happens.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "vkx/core/view.hpp"
+
+namespace vkx::detail {
+
+using index_list = std::vector<std::int64_t>;
+
+inline index_list first_indices(std::int64_t count) {
+  index_list list(static_cast<std::size_t>(count));
+  std::iota(list.begin(), list.end(), 0);
+  return list;
+}
+
+/// Places in a tensor of some shape, which may be far too large to count the elements of.
+struct coordinates {
+  shape extents;
+  std::int64_t count = 0;
+  index_list indices = index_list(extents.size() * static_cast<std::size_t>(count));  ///< [rank, count]
+
+  int rank() const { return rank_of(extents); }
+  std::int64_t& at(int axis, std::int64_t entry) { return indices.begin()[axis * count + entry]; }
+  std::int64_t at(int axis, std::int64_t entry) const { return indices.begin()[axis * count + entry]; }
+
+  /// Negative, zero or positive as an entry comes before, at or after one of `other`, in row-major order.
+  std::int64_t compare(std::int64_t entry, const coordinates& other, std::int64_t others) const {
+    for (int axis = 0; axis < rank(); ++axis) {
+      if (const std::int64_t lead = at(axis, entry) - other.at(axis, others); lead != 0) return lead;
+    }
+    return 0;
+  }
+
+  /// Whether each place comes once, in row-major order.
+  bool is_canonical() const {
+    for (std::int64_t entry = 1; entry < count; ++entry) {
+      if (compare(entry - 1, *this, entry) >= 0) return false;
+    }
+    return true;
+  }
+
+  coordinates picked(const index_list& entries) const {
+    coordinates result{extents, std::ssize(entries)};
+    auto next = result.indices.begin();
+    for (int axis = 0; axis < rank(); ++axis) {
+      for (const std::int64_t entry : entries) *next++ = at(axis, entry);
+    }
+    return result;
+  }
+
+  /// Where each place lies in the storage of a view that broadcasts to `extents`.
+  index_list offsets_in(const view& elements) const {
+    index_list offsets(static_cast<std::size_t>(count), elements.offset);
+    for (int axis = 0; axis < rank(); ++axis) {
+      const std::int64_t stride = elements.broadcast_stride(axis, rank());
+      for (std::int64_t entry = 0; entry < count; ++entry) offsets.begin()[entry] += at(axis, entry) * stride;
+    }
+    return offsets;
+  }
+};
+
+/// Entries of a list, as places in a vector of that length.
+inline coordinates along_vector(std::int64_t length, index_list entries) {
+  return {{length}, std::ssize(entries), std::move(entries)};
+}
+
+/// The entries in row-major order of their places; equal places keep their own order.
+VKX_OUTLINE index_list sorted_entries(const coordinates& places) {
+  // As many axes as fit go into one key, since comparing through the lists would miss the cache each time.
+  struct keyed {
+    std::uint64_t key;
+    std::int64_t entry;
+  };
+  std::vector<keyed> order(static_cast<std::size_t>(places.count));
+  for (std::int64_t entry = 0; entry < places.count; ++entry) order.begin()[entry].entry = entry;
+  std::uint64_t room = std::numeric_limits<std::uint64_t>::max();
+  for (int axis = 0; axis < places.rank(); ++axis) {
+    const auto extent = static_cast<std::uint64_t>(std::max<std::int64_t>(places.extents[axis], 1));
+    if (extent > room) break;
+    room /= extent;
+    for (keyed& each : order)
+      each.key = each.key * extent + static_cast<std::uint64_t>(places.at(axis, each.entry));
+  }
+  std::stable_sort(order.begin(), order.end(), [&](const keyed& a, const keyed& b) {
+    return a.key != b.key ? a.key < b.key : places.compare(a.entry, places, b.entry) < 0;
+  });
+  index_list entries(order.size());
+  std::transform(order.begin(), order.end(), entries.begin(), [](const keyed& each) { return each.entry; });
+  return entries;
+}
+
+/// Two canonical lists merged. For each place, its entry in either list, or -1.
+struct merged_coordinates {
+  coordinates places;
+  index_list in_first;
+  index_list in_second;
+};
+
+VKX_OUTLINE merged_coordinates merge(const coordinates& a, const coordinates& b, bool needs_both) {
+  index_list in_first;
+  index_list in_second;
+  for (std::int64_t i = 0, j = 0; i < a.count || j < b.count;) {
+    const std::int64_t lead = i == a.count ? 1 : j == b.count ? -1 : a.compare(i, b, j);
+    if (lead == 0 || !needs_both) {
+      in_first.push_back(lead <= 0 ? i : -1);
+      in_second.push_back(lead >= 0 ? j : -1);
+    }
+    i += lead <= 0 ? 1 : 0;
+    j += lead >= 0 ? 1 : 0;
+  }
+  coordinates places{a.extents, std::ssize(in_first)};
+  for (int axis = 0; axis < a.rank(); ++axis) {
+    for (std::int64_t entry = 0; entry < places.count; ++entry) {
+      const std::int64_t own = in_first.begin()[entry];
+      places.at(axis, entry) = own >= 0 ? a.at(axis, own) : b.at(axis, in_second.begin()[entry]);
+    }
+  }
+  return {std::move(places), std::move(in_first), std::move(in_second)};
+}
+
+/// For each of the canonical `wanted`, its entry in the canonical `stored`, or -1.
+inline index_list entries_in(const coordinates& stored, const coordinates& wanted) {
+  const merged_coordinates both = merge(stored, wanted, true);
+  index_list entries(static_cast<std::size_t>(wanted.count), -1);
+  for (std::size_t i = 0; i < both.in_first.size(); ++i)
+    entries.begin()[both.in_second[i]] = both.in_first[i];
+  return entries;
+}
+
+}  // namespace vkx::detail
