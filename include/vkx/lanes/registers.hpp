@@ -14,7 +14,14 @@
 #include <utility>
 
 #if defined(__SSE2__) && !defined(VKX_NO_INTRINSICS)
+// g++ 12 warns of the deliberately undefined registers inside its own AVX-512 intrinsics.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <immintrin.h>
+#pragma GCC diagnostic pop
 #if VKX_REGISTER_BYTES == 64
 #define VKX_X86(name) _mm512_##name
 #elif VKX_REGISTER_BYTES == 32
