@@ -11,47 +11,80 @@ namespace {
 
 __extension__ using wide = __int128;
 
-constexpr std::size_t op_count = 43;
-/// Where each group of ops starts. A group computes all its ops for each row, so small groups run faster.
-constexpr std::array<std::size_t, 7> group_starts{0, 8, 16, 24, 30, 36, op_count};
+/// Each op, and its answer before wrapping, in integers so wide that only a product could overflow.
+// clang-format off
+#define INTEGER_OPS(X) \
+  X(a + b, a + b) \
+  X(a - b, a - b) \
+  X(a * b, times(a, b)) \
+  X(a / b, b == 0 ? 0 : a / b) \
+  X(a % b, rest) \
+  X(floor_divide(a, b), b == 0 ? 0 : (a - modulo) / b) \
+  X(remainder(a, b), modulo) \
+  X(fmod(a, b), rest) \
+  X(a & b, a & b) \
+  X(a | b, a | b) \
+  X(a ^ b, a ^ b) \
+  X(a == b, a == b) \
+  X(a != b, a != b) \
+  X(a < b, a < b) \
+  X(a <= b, a <= b) \
+  X(a > b, a > b) \
+  X(a >= b, a >= b) \
+  X(a && b, a != 0 && b != 0) \
+  X(a || b, a != 0 || b != 0) \
+  X(a << b, a << count) \
+  X(a >> b, a >> count) \
+  X(minimum(a, b), std::min(a, b)) \
+  X(maximum(a, b), std::max(a, b)) \
+  X(clip(a, b, 100), std::min<wide>(std::max(a, b), 100)) \
+  X(+a, a) \
+  X(-a, -a) \
+  X(~a, ~a) \
+  X(!a, a == 0) \
+  X(abs(a), a < 0 ? -a : a) \
+  X(sign(a), std::clamp<wide>(a, -1, 1)) \
+  X(signbit(a), a < 0) \
+  X(square(a), times(a, a)) \
+  X(reciprocal(a), a == 0 ? 0 : 1 / a) \
+  X(floor(a), a) \
+  X(ceil(a), a) \
+  X(trunc(a), a) \
+  X(round(a), a) \
+  X(real(a), a) \
+  X(conj(a), a) \
+  X(imag(a), 0) \
+  X(isnan(a), 0) \
+  X(isinf(a), 0) \
+  X(isfinite(a), 1)
+// clang-format on
 
-auto ops_in(std::size_t group) {
-  return [group](auto row, auto a, auto b) {
-    using test::choose;
-    const auto as_integer = [](auto truth) { return vkx::cast<typename decltype(a)::value_type>(truth); };
-    switch (group) {
-      case 0:
-        return choose(row, a + b, a - b, a * b, a / b, a % b, floor_divide(a, b), remainder(a, b),
-                      fmod(a, b));
-      case 1:
-        return choose(row, a & b, a | b, a ^ b, a << b, a >> b, minimum(a, b), maximum(a, b),
-                      clip(a, b, 100));
-      case 2: return choose(row, as_integer(a == b), a != b, a<b, a <= b, a> b, a >= b, a && b, a || b);
-      case 3: return choose(row, +a, -a, ~a, !a, abs(a), sign(a));
-      case 4:
-        return choose(row, as_integer(signbit(a)), square(a), reciprocal(a), floor(a), ceil(a), trunc(a));
-      default: return choose(row, round(a), real(a), conj(a), imag(a), isnan(a), isinf(a), isfinite(a));
-    }
-  };
-}
+#define AS_NAME(op, answer) #op,
+constexpr std::array op_names{INTEGER_OPS(AS_NAME)};
+constexpr std::size_t op_count = op_names.size();
 
-/// In integers so wide that only a product could overflow, and before wrapping.
 std::array<wide, op_count> answers_for(wide a, wide b, int bits) {
   const auto times = [](wide x, wide y) {
     return static_cast<std::uint64_t>(x) * static_cast<std::uint64_t>(y);
   };
-  const wide truncated = b == 0 ? 0 : a / b;
   const wide rest = b == 0 ? 0 : a % b;
   const wide modulo = b == 0 ? 0 : (rest + b) % b;
   const auto count = static_cast<int>(b < 0 || b > bits ? bits : b);
-  // clang-format off
-  return {a + b, a - b, times(a, b), truncated, rest, b == 0 ? 0 : (a - modulo) / b, modulo, rest,
-          a & b, a | b, a ^ b, a << count, a >> count,
-          std::min(a, b), std::max(a, b), std::min<wide>(std::max(a, b), 100),
-          a == b, a != b, a < b, a <= b, a > b, a >= b, a != 0 && b != 0, a != 0 || b != 0,
-          a, -a, ~a, a == 0, a < 0 ? -a : a, std::clamp<wide>(a, -1, 1), a < 0, times(a, a), a == 0 ? 0 : 1 / a,
-          a, a, a, a, a, a, 0, 0, 0, 1};
-  // clang-format on
+#define AS_ANSWER(op, answer) (answer),
+  return {INTEGER_OPS(AS_ANSWER)};
+}
+
+/// A lambda for `map` whose rows are `count` ops from `first` on. Each row computes all of them.
+auto some_ops(std::size_t first, std::size_t count) {
+  return [=](auto row, auto a, auto b) {
+    auto chosen = a;
+    std::size_t place = 0 - first;
+#define AS_ROW(op, answer)                                                         \
+  if (place < count) chosen = where(row == static_cast<float>(place), op, chosen); \
+  ++place;
+    INTEGER_OPS(AS_ROW)
+    return chosen;
+  };
 }
 
 /// All pairs of bytes. For wider types, all pairs of some edges and samples; and every 16-bit value.
@@ -78,8 +111,10 @@ void check_every_op() {
   const std::vector<T> a(operands[0].begin(), operands[0].end());
   const std::vector<T> b(operands[1].begin(), operands[1].end());
   std::vector<T> results;
-  for (std::size_t group = 0; group + 1 < group_starts.size(); ++group) {
-    const auto rows = test::tabulate(ops_in(group), group_starts[group + 1] - group_starts[group], a, b);
+  // Launches are cheap on the CPU, and shaders are slow to compile.
+  const std::size_t together = vkx::default_device().is_cpu() ? 1 : op_count;
+  for (std::size_t first = 0; first < op_count; first += together) {
+    const auto rows = test::tabulate(some_ops(first, together), together, a, b);
     results.insert(results.end(), rows.begin(), rows.end());
   }
   REQUIRE_EQ(results.size(), op_count * a.size());
@@ -88,7 +123,7 @@ void check_every_op() {
     for (std::size_t row = 0; row < op_count; ++row) {
       const T result = results[row * a.size() + i];
       if (result != static_cast<T>(answers[row]))
-        FAIL("op ", row, " of ", +a[i], " and ", +b[i], " gave ", +result);
+        FAIL(std::string(op_names[row]), " of ", +a[i], " and ", +b[i], " gave ", +result);
     }
   }
 }
