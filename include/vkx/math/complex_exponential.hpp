@@ -36,14 +36,14 @@ VKX_INLINE complex<V> exp_rotated(const V& x, const sin_and_cos<V>& turn) {
   return rotated<0, V>({size, size}, turn, x);
 }
 
-/// e^x (cos y, sin y). 2 ULP.
+/// e^x (cos y, sin y). 2.1 ULP.
 template <real_lanes V>
 VKX_OUTLINE complex<V> exp(const complex<V>& z) {
   return exp_rotated(z.re, sincos(z.im));
 }
 
 /// For |x| < 1, the real part is expm1(x) cos y - sin^2 y / (1 + cos y), in which nothing large cancels.
-/// 2.5 ULP.
+/// 2.8 ULP.
 template <real_lanes V>
 VKX_OUTLINE complex<V> expm1(const complex<V>& z) {
   const sin_and_cos<V> turn = sincos(z.im);
@@ -53,20 +53,20 @@ VKX_OUTLINE complex<V> expm1(const complex<V>& z) {
   return {select(abs(z.re) < 1, multiply_add(rise, turn.cos, -versine), power.re - 1), power.im};
 }
 
-/// (sinh x cos y, cosh x sin y). 3 ULP.
+/// (sinh x cos y, cosh x sin y). 2.9 ULP.
 template <real_lanes V>
 VKX_OUTLINE complex<V> sinh(const complex<V>& z) {
   return rotated<1, V>({sinh(z.re), cosh(z.re)}, sincos(z.im), z.re);
 }
 
-/// (cosh x cos y, sinh x sin y). 2.5 ULP.
+/// (cosh x cos y, sinh x sin y). 2.6 ULP.
 template <real_lanes V>
 VKX_OUTLINE complex<V> cosh(const complex<V>& z) {
   return rotated<1, V>({cosh(z.re), sinh(z.re)}, sincos(z.im), z.re);
 }
 
 /// With E = e^(-2|x|), this is (1 - E^2, 4E sin y cos y) / ((1 - E)^2 + 4E cos^2 y). Nothing overflows, and
-/// the denominator does not cancel at the poles. 3.5 ULP.
+/// the denominator does not cancel at the poles. 4.2 ULP.
 template <real_lanes V>
 VKX_INLINE complex<V> tanh(const complex<V>& z) {
   const auto reduced = reduce_by_ln2<two_biases<V>>(greater(V(-exp_limit<V>), abs(z.re) * -2));

@@ -39,14 +39,14 @@ VKX_OUTLINE arc<V> arc_of(const complex<V>& z) {
   return patch(is_remote(z), usual, remote, z);
 }
 
-/// By `arc_of`. 3 ULP.
+/// By `arc_of`. 3.4 ULP.
 template <real_lanes V>
 VKX_INLINE complex<V> asin(const complex<V>& z) {
   const arc<V> sides = arc_of(z);
   return {atan2(z.re, sides.leg), copysign(sides.height, z.im)};
 }
 
-/// By `arc_of`. 3 ULP.
+/// By `arc_of`. 2.5 ULP.
 template <real_lanes V>
 VKX_INLINE complex<V> acos(const complex<V>& z) {
   const arc<V> sides = arc_of(z);
@@ -77,7 +77,7 @@ complex<V> extreme_atanh(const complex<V>& z) {
           select(isnan(z) && !isinf(z.im), format<V>::quiet_NaN(), turn)};
 }
 
-/// (log1p(4x / |1 - z|^2) / 4, angle(1 - |z|^2 + 2iy) / 2) in the first quadrant. 3 ULP.
+/// (log1p(4x / |1 - z|^2) / 4, angle(1 - |z|^2 + 2iy) / 2) in the first quadrant. 2.9 ULP.
 template <real_lanes V>
 VKX_OUTLINE complex<V> atanh(const complex<V>& z) {
   const V x = abs(z.re);

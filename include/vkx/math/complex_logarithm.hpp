@@ -36,25 +36,25 @@ VKX_OUTLINE V log_abs(const complex<V>& z) {
   return with_log_limits(select(isinf(z), format<V>::infinity(), square.digits.high), twice * 0.5);
 }
 
-/// (ln |z|, angle). 2 ULP.
+/// (ln |z|, angle). 1.6 ULP.
 template <real_lanes V>
 VKX_INLINE complex<V> log(const complex<V>& z) {
   return {log_abs(z), angle(z)};
 }
 
-/// `log`, scaled. 2.5 ULP.
+/// `log`, scaled. 2.4 ULP.
 template <real_lanes V>
 VKX_INLINE complex<V> log2(const complex<V>& z) {
   return log(z) * V(std::numbers::log2e);
 }
 
-/// `log`, scaled. 3 ULP.
+/// `log`, scaled. 2.8 ULP.
 template <real_lanes V>
 VKX_INLINE complex<V> log10(const complex<V>& z) {
   return log(z) * V(std::numbers::log10e);
 }
 
-/// `log` of 1 + z. What rounding takes from that sum returns as a linear term. 3 ULP.
+/// `log` of 1 + z. What rounding takes from that sum returns as a linear term. 2.9 ULP.
 template <real_lanes V>
 VKX_OUTLINE complex<V> log1p(const complex<V>& z) {
   const extended<V> sum = two_sum(z.re, 1);
@@ -63,7 +63,7 @@ VKX_OUTLINE complex<V> log1p(const complex<V>& z) {
   return log(rounded) + lost;
 }
 
-/// The larger part is t = sqrt((|x| + |z|) / 2), and the other is y / 2t. 3.5 ULP.
+/// The larger part is t = sqrt((|x| + |z|) / 2), and the other is y / 2t. 3.2 ULP.
 template <real_lanes V>
 VKX_OUTLINE complex<V> sqrt(const complex<V>& z) {
   constexpr auto boost = format<V>::all_integers;
@@ -114,7 +114,7 @@ complex<V> general_pow(const complex<V>& z, const complex<V>& w) {
 }
 
 /// Whole exponents below 128 multiply, which is exact where the result is. Others take `general_pow`.
-/// About 4 ULP times the larger of 1 and |w|.
+/// Up to 5.5 ULP times the larger of 1 and |w|.
 template <real_lanes V>
 VKX_OUTLINE complex<V> pow(const complex<V>& z, const complex<V>& w) {
   constexpr int bits = 7;
