@@ -114,9 +114,13 @@ bool is_unremarkable(float x, float result, double expected, bool in_ulp_of_oper
   const double ulp = std::min(std::max(binade, 0x1p-126), 0x1p127) * 0x1p-23;
   const double value = result;
   const bool same_sign = std::copysign(1.0, value) == std::copysign(1.0, expected);
-  const bool close = (std::abs(value - expected) <= worst * ulp) & ((expected != 0) | (value == 0));
-  const bool overflowed = (std::abs(expected) >= 0x1p128) & (std::abs(value) >= 0x1p128);
-  return (same_sign & (close | overflowed)) | (std::isnan(value) & std::isnan(expected));
+  const bool close = std::abs(value - expected) <= (expected == 0 ? 0 : worst * ulp);
+  const bool is_infinite = std::abs(value) >= 0x1p128;
+  const bool should_overflow = std::abs(expected) >= 0x1p128;
+  const bool overflowed = is_infinite & should_overflow;
+  const bool is_nan = std::isnan(value);
+  const bool should_be_nan = std::isnan(expected);
+  return (same_sign & (close | overflowed)) | (is_nan & should_be_nan);
 }
 
 void judge(const block& values, const claim& op, finding& worst) {

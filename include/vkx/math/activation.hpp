@@ -24,13 +24,13 @@ VKX_INLINE V leaky_relu(const V& x, const V& slope) {
   return select(x < 0, x * slope, x);
 }
 
-/// Any x; 2.5 ULP.
+/// Any x; 1.7 ULP.
 template <real_lanes V>
 VKX_INLINE V elu(const V& x, const V& alpha) {
   return select(x < 0, alpha * expm1(x), x);
 }
 
-/// Any x; 2 ULP of |x|.
+/// Any x; 1.9 ULP of |x|.
 template <real_lanes V>
 VKX_INLINE V hardswish(const V& x) {
   return greater(V(-3), x) * (relu6(x + 3) * (1.0 / 6));
@@ -56,13 +56,13 @@ VKX_INLINE V weighted_sigmoid(const V& x, const like<V>& weight) {
   return quotient(numerator * weight, multiply_add(numerator, lower, -r) + q) * lower;
 }
 
-/// Any x; 2.7 ULP.
+/// Any x; 2.5 ULP.
 template <real_lanes V>
 VKX_INLINE V sigmoid(const V& x) {
   return weighted_sigmoid(clamp(x, -exp_limit<V>, sigmoid_limit<V>), 1);
 }
 
-/// x sigmoid(x). Any x; 4 ULP.
+/// x sigmoid(x). Any x; 3.5 ULP.
 template <real_lanes V>
 VKX_INLINE V silu(const V& x) {
   const V clamped = clamp(x, -exp_limit<V>, sigmoid_limit<V>);
@@ -76,7 +76,7 @@ VKX_INLINE V gate(const V& x, const V& tail, element_t<V> limit) {
   return select(abs(x) < limit, x * select(signbit(x), tail, 1 - tail), greater(V(-0.0), x));
 }
 
-/// x P(Z < x). Any x; 2 ULP of |x|. It is -0 below -5.6 (double: -8.4).
+/// x P(Z < x). Any x; 2.6 ULP of |x|. It is -0 below -5.6 (double: -8.4).
 template <real_lanes V>
 VKX_INLINE V gelu(const V& x) {
   if constexpr (format<V>::is_double) {
@@ -91,7 +91,7 @@ VKX_INLINE V gelu(const V& x) {
 inline constexpr double gelu_tanh_rate = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
 inline constexpr double gelu_tanh_cubic = 0.044715;
 
-/// x (1 + tanh u) / 2 as x sigmoid(2u), where u = sqrt(2 / pi) (x + 0.044715 x^3). Any x; 2.5 ULP of |x|.
+/// x (1 + tanh u) / 2 as x sigmoid(2u), where u = sqrt(2 / pi) (x + 0.044715 x^3). Any x; 1.9 ULP of |x|.
 template <real_lanes V>
 VKX_INLINE V gelu_tanh(const V& x) {
   constexpr auto limit = by_width<V>(11, 22);  // 2u is still within `exp_limit`
@@ -108,7 +108,7 @@ VKX_OUTLINE V softplus_excess(V distance) {
   return finite_log1p<V>({exp(-distance), 0});
 }
 
-/// max(x, 0) + ln(1 + e^-|x|). Any x; 2 ULP.
+/// max(x, 0) + ln(1 + e^-|x|). Any x; 1.7 ULP.
 template <real_lanes V>
 VKX_INLINE V softplus(const V& x) {
   return relu(x) + softplus_excess(abs(x));

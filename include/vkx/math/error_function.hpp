@@ -36,7 +36,7 @@ VKX_INLINE V erf(const V& x) {
 }
 
 /// 1 - erf(x) up to 1/2. Beyond, e^(-x^2) (1 + polynomial((x - 3) / (x + 3))) / (1 + 2x), with the factors
-/// in extended precision. Any x; 2 ULP.
+/// in extended precision. Any x; 1.2 ULP.
 template <real_lanes V>
 VKX_OUTLINE V erfc(V x) {
   const V size = lesser(abs(x), by_width<V>(10.1, 27.3));

@@ -1,4 +1,4 @@
-// Exponentials. Worst errors here and in the other math headers are over both widths and all devices.
+// Exponentials. An error here or in a neighbouring header is the worst found in either width, on any device.
 #pragma once
 
 #include <numbers>
@@ -74,7 +74,7 @@ VKX_INLINE V exp2_near_zero(const V& r) {
   return multiply_add(polynomial<tables::exp2>(r), r, 1);
 }
 
-/// 2^k 2^r with a polynomial for 2^r. Any x, and exact for integers; 1 ULP.
+/// 2^k 2^r with a polynomial for 2^r. Any x, and exact for integers; 1.1 ULP.
 template <real_lanes V>
 VKX_INLINE V exp2(const V& x) {
   constexpr auto limit = 3 * exp_limit<V> / 2;

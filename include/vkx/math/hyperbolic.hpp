@@ -10,7 +10,7 @@
 namespace vkx::detail::math {
 
 /// With |x| = k ln(2) / 2 + r, Q = r coth r and h = (2^k - 1) / 2, this is (h (Q + r) + r) / (h (Q + r) + Q).
-/// k is rounded down, so that nothing cancels. Any x; 2.6 ULP.
+/// k is rounded down, so that nothing cancels. Any x; 2.5 ULP.
 template <real_lanes V>
 VKX_INLINE V tanh(const V& x) {
   constexpr double step = std::numbers::ln2 / 2;
@@ -52,13 +52,13 @@ VKX_INLINE sinh_and_cosh<V> sinhcosh(const V& x) {
   return {flip_sign(combine(-mirror), x), combine(mirror)};
 }
 
-/// Any x; 1.5 ULP.
+/// Any x; 1.4 ULP.
 template <real_lanes V>
 VKX_INLINE V sinh(const V& x) {
   return select(abs(x) < format<V>::epsilon(), x, sinhcosh(x).sinh);
 }
 
-/// Any x; 2 ULP.
+/// Any x; 2.1 ULP.
 template <real_lanes V>
 VKX_INLINE V cosh(const V& x) {
   return sinhcosh(x).cosh;
@@ -79,7 +79,7 @@ VKX_OUTLINE V asinh(V x) {
   return select(isfinite(x), flip_sign(size, x), x);
 }
 
-/// ln(1 + t + sqrt(t^2 + 2t)) with t = x - 1. NaN below 1; 1.5 ULP.
+/// ln(1 + t + sqrt(t^2 + 2t)) with t = x - 1. NaN below 1; 1.9 ULP.
 template <real_lanes V>
 VKX_OUTLINE V acosh(V x) {
   const V t = x - 1;

@@ -14,7 +14,7 @@ VKX_INLINE V offset_odd_series(const V& right_angles, const V& s, const V& squar
   return multiply_add(right_angles, half_pi[0], s) + rest;
 }
 
-/// The polynomial up to 1/2, and pi / 2 - 2 asin(sqrt((1 - |x|) / 2)) beyond. NaN beyond 1; 2 ULP.
+/// The polynomial up to 1/2, and pi / 2 - 2 asin(sqrt((1 - |x|) / 2)) beyond. NaN beyond 1; 2.1 ULP.
 template <real_lanes V>
 VKX_INLINE V asin(const V& x) {
   const V size = abs(x);
@@ -24,7 +24,7 @@ VKX_INLINE V asin(const V& x) {
   return flip_sign(offset_odd_series<tables::asin>(select(steep, 1, V(0)), s, square), x);
 }
 
-/// pi / 2 - asin(x) up to 1/2, and 2 asin(sqrt((1 - |x|) / 2)) from 0 or pi beyond. NaN beyond 1; 1.3 ULP.
+/// pi / 2 - asin(x) up to 1/2, and 2 asin(sqrt((1 - |x|) / 2)) from 0 or pi beyond. NaN beyond 1; 1.2 ULP.
 template <real_lanes V>
 VKX_INLINE V acos(const V& x) {
   const V size = abs(x);
@@ -48,7 +48,7 @@ VKX_INLINE V upper_angle(const V& rise, const V& run, const mask_t<V>& mirrored)
                                          select(steep ^ mirrored, -t, t), t * t);
 }
 
-/// Any x; 1.6 ULP.
+/// Any x; 2 ULP.
 template <real_lanes V>
 VKX_INLINE V atan(const V& x) {
   return flip_sign(upper_angle(lesser(V(0x1p60), abs(x)), V(1), false), x);

@@ -54,13 +54,13 @@ VKX_INLINE V log_in_base(const V& x, const like<V>& log_of_2_high, const like<V>
   return with_log_limits(x, leading.high + multiply_add(log_remainder(f), log_of_e[0], small));
 }
 
-/// Any x, and exact for powers of two; 1 ULP.
+/// Any x, and exact for powers of two; 1.2 ULP.
 template <real_lanes V>
 VKX_INLINE V log2(const V& x) {
   return log_in_base<tables::log2_e>(x, 1, 0);
 }
 
-/// Any x, and exact for powers of ten; 1 ULP.
+/// Any x, and exact for powers of ten; 1.1 ULP.
 template <real_lanes V>
 VKX_INLINE V log10(const V& x) {
   return log_in_base<tables::log10_e>(x, entries<tables::log10_2, V>[0], entries<tables::log10_2, V>[1]);

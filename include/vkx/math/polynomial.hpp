@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <utility>
 
 #include "vkx/math/bits.hpp"
 
@@ -24,13 +25,9 @@ template <std::size_t FloatCount, std::size_t DoubleCount>
 table(std::array<float, FloatCount>, std::array<double, DoubleCount>) -> table<FloatCount, DoubleCount>;
 
 template <const auto& Table, real_lanes V>
-inline constexpr auto entries = [] {
-  if constexpr (format<V>::is_double) {
-    return Table.doubles;
-  } else {
-    return Table.floats;
-  }
-}();
+inline constexpr auto entries = std::get < format<V>::is_double
+                                    ? 1
+                                    : 0 > (std::pair(Table.floats, Table.doubles));
 
 /// Horner's rule over the coefficients `First`, `First + Step`, ...
 template <const auto& Table, std::size_t First, std::size_t Step, real_lanes V>

@@ -76,7 +76,8 @@ VKX_INLINE V general_pow(const V& x, const V& y) {
   return select(y == 0 || x == 1, 1, result);
 }
 
-/// Any operands; 1 ULP. With a small exponent, a result that `V` can hold is exact. Squares cost one product.
+/// Any operands; 1.2 ULP. With a small exponent, a result that `V` can hold is exact. Squares cost one
+/// product.
 template <real_lanes V>
 VKX_INLINE V pow(const V& x, const like<V>& y) {
   return patch(

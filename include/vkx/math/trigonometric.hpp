@@ -51,19 +51,19 @@ VKX_INLINE sin_and_cos<V> sincos(const V& x) {
           sin_of_reduced(angle.quadrant + 1, angle.remainder)};
 }
 
-/// Any x; 1.2 ULP.
+/// Any x; 1.4 ULP.
 template <real_lanes V>
 VKX_INLINE V sin(const V& x) {
   return sincos(x).sin;
 }
 
-/// Any x; 1.2 ULP.
+/// Any x; 1.4 ULP.
 template <real_lanes V>
 VKX_INLINE V cos(const V& x) {
   return sincos(x).cos;
 }
 
-/// The quotient of the two, taken before either is rounded. Any x; 1.6 ULP.
+/// The quotient of the two, taken before either is rounded. Any x; 2 ULP.
 template <real_lanes V>
 VKX_INLINE V tan(const V& x) {
   const reduced_angle<V> angle = reduce_angle(abs(x));
