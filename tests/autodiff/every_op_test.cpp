@@ -3,6 +3,7 @@
 #include <random>
 
 #include "tests/support/test.hpp"
+#include "tools/accuracy/complex.hpp"
 #include "tools/accuracy/op_table.hpp"
 
 namespace {
@@ -93,12 +94,17 @@ void check_gradients(const Call& call, accuracy::interval smooth, std::index_seq
   }
 }
 
+template <std::size_t Arity, class Call>
+void check_complex_op(std::string_view name, const Call& call, accuracy::interval real_parts) {
+  INFO("complex ", name);
+  check_gradients<std::complex<float>, complex>(call, real_parts, std::make_index_sequence<Arity>{});
+}
+
 template <std::size_t Arity, bool TakesComplex, class Call>
 void check_op(std::string_view name, const Call& call, accuracy::interval smooth) {
   INFO(name);
   check_gradients<float, double>(call, smooth, std::make_index_sequence<Arity>{});
-  if constexpr (TakesComplex)
-    check_gradients<std::complex<float>, complex>(call, smooth, std::make_index_sequence<Arity>{});
+  if constexpr (TakesComplex) check_complex_op<Arity>(name, call, smooth);
 }
 
 }  // namespace
@@ -106,6 +112,15 @@ void check_op(std::string_view name, const Call& call, accuracy::interval smooth
 TEST_CASE("the ops of the accuracy table") {
   accuracy::for_each_op(
       []<class Row>(const Row& row) { check_op<Row::arity, false>(row.name, row.call, row.smooth); });
+}
+
+TEST_CASE("the complex functions of the accuracy table") {
+#define CHECK_COMPLEX(op) check_complex_op<1>(#op, [](auto z) { return vkx::op(z); }, {-2, 2});
+  ACCURACY_COMPLEX_FUNCTIONS(CHECK_COMPLEX)
+  CHECK_COMPLEX(expm1)
+  CHECK_COMPLEX(log2)
+  CHECK_COMPLEX(log1p)
+  check_complex_op<2>("pow and /", [](auto z, auto w) { return vkx::pow(z, w) + z / w; }, {-1, 1});
 }
 
 // Ops that are exact, and so not in the table, share a kernel. No sample is within a step of a kink.

@@ -67,6 +67,7 @@ DEVICE_TEST("sums are as accurate as pairwise summation, along either axis") {
     return std::abs(sum / (count * double{0.1F}) - 1) < 4 * 0x1p-24;
   };
   CHECK(within(vkx::sum(tenths).item(), 4e6));
+  CHECK(within(vkx::sum(tenths - vkx::zeros<float>({})).item(), 4e6));
   CHECK(within(vkx::sum(tenths, 0).slice(39).item(), 1e5));
   CHECK(within(vkx::sum(tenths.reshape({40, -1}), 1).slice(39).item(), 1e5));
 }

@@ -59,6 +59,17 @@ DEVICE_TEST("logsumexp and softmax do not overflow") {
   CHECK_VALUES(vkx::softmax(t.slice(vkx::range{.step = 3}), -1), 0.5F, 0.5F, 1, 0);
 }
 
+DEVICE_TEST("softmax is accurate over long rows") {
+  const auto logits = vkx::arange<float>(2 * 1024).reshape({2, -1}) / -16;
+  const std::vector<float> got = vkx::softmax(vkx::eval(logits), 1).to_vector();
+  const std::vector<double> wide = vkx::softmax(vkx::eval(vkx::cast<double>(logits)), 1).to_vector();
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    const double expected = std::exp(static_cast<double>(i % 1024) / -16) * -std::expm1(-1.0 / 16);
+    REQUIRE(std::abs(got[i] / expected - 1) < 6 * 0x1p-24);
+    REQUIRE(std::abs(wide[i] / expected - 1) < 8 * 0x1p-53);
+  }
+}
+
 DEVICE_TEST("a reduction inside an expression runs once in each evaluation") {
   const auto t = vkx::arange<float>(8).reshape({2, 4});
   const auto centred = (t - vkx::max(t, 1, keepdims)) * vkx::max(t, 1).unsqueeze(1);

@@ -2,7 +2,7 @@
 
 using vkx::coo;
 using vkx::csr;
-using vkx::shape;
+
 using vkx::tensor;
 
 DEVICE_TEST("the constructors sort, add up duplicates and keep stored zeros") {

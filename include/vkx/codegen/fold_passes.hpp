@@ -46,9 +46,9 @@ bool run_fold(backend& executor, const shader_plan& shader, const RunPass& run_p
   view target = views[0];
   if (!is_last) views[0] = allocate_view(executor, target, target.type);
 
+  std::vector<const view*> pointers(views.size());
+  for (std::size_t i = 0; i < views.size(); ++i) pointers[i] = &views[i];
   const auto fold_from = [&](std::int64_t first, std::int64_t count, std::int64_t steps) {
-    std::vector<const view*> pointers;
-    for (const view& each : views) pointers.push_back(&each);
     shape part = extents;
     part[axis] = count;
     pass piece{plan_walk(part, pointers, {}), steps, {0}, first > 0};

@@ -100,7 +100,7 @@ std::string digits(Number number, auto... format) {
 
 inline std::string literal(dtype type, std::uint64_t bits) {
   const auto low = static_cast<std::uint32_t>(bits);
-  const std::string low_word = "0x" + digits(low, 16) + "u";
+  std::string low_word = "0x" + digits(low, 16) + "u";
   const std::string both_words = fill("uvec2($0, 0x$1u)", {low_word, digits(bits >> 32, 16)});
   if (type == dtype::boolean) return bits != 0 ? "true" : "false";
   if (type == dtype::uint32) return low_word;

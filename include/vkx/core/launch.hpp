@@ -60,6 +60,8 @@ struct reducer {
   void (*trace)(program&, const trace_arguments&);  ///< Two inputs and one output.
 };
 
+inline constexpr std::int64_t condensation = 16;
+
 /// A kernel to run at every index of `space`, to which all the views broadcast.
 struct launch {
   const domain& space;
@@ -70,6 +72,9 @@ struct launch {
   std::span<const void* const> functions = {};  ///< The lambdas given to `map`.
   /// If set, just one output has storage, and the axes along which it broadcasts are folded into it.
   const reducer* fold = nullptr;
+  /// Optional: the kernel's CPU loop with that fold in its registers. It writes one element for each
+  /// `condensation` that it reads, and its width counts those read.
+  const kernel* condensing = nullptr;
 };
 
 /// An output that a kernel computes and nothing keeps.

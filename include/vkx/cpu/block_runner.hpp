@@ -25,9 +25,18 @@ class block_runner {
     for (std::size_t i = 0; i < plan.operands.size(); ++i) {
       tile* const made = new (tiles_ + i) tile{};
       if (is_dense_in_block(plan, plan.operands[i], joins_rows_)) continue;
-      const auto bytes = limit.rows * limit.columns * plan.operands[i].elements->element_bytes();
+      made->is_repeated = i >= outputs_ && repeats_along_rows(work, plan, plan.operands[i]);
+      if (made->is_repeated) dense_.hold_still(i);
+      const auto bytes = limit.rows * (made->is_repeated ? dense_runner::repeats : limit.columns) *
+                         plan.operands[i].elements->element_bytes();
       made->first = memory_.take<std::byte>(static_cast<std::size_t>(bytes));
     }
+  }
+
+  /// Whether an input is one value along each of some long rows, so that a short tile can stand for a row.
+  static bool repeats_along_rows(const launch& work, const walk& plan, const walk::operand& input) {
+    return work.code != nullptr && input.strides[plan.rank() - 1] == 0 &&
+           plan.extents[plan.rank() - 1] > dense_runner::repeats;
   }
 
   static bool is_dense_in_block(const walk& plan, const walk::operand& operand, bool joins_rows) {
@@ -38,13 +47,13 @@ class block_runner {
 
   scratch& memory() { return memory_; }
 
-  VKX_OUTLINE void run(const block_place& block) {
+  VKX_OUTLINE void run(const block_place& block, bool condenses = false) {
     const auto& [index, rows, columns] = block;
     const std::size_t operands = plan_.operands.size();
     for (std::size_t i = 0; i < operands; ++i) prepare(i, index, rows, columns);
     for (std::int64_t row = 0; row < (joins_rows_ ? 1 : rows); ++row) {
       for (std::size_t i = 0; i < operands; ++i) dense_.pointers[i] = tiles_[i].dense.at(row, 0);
-      dense_.run(joins_rows_ ? rows * columns : columns);
+      condenses ? dense_.run_condensing(columns) : dense_.run(joins_rows_ ? rows * columns : columns);
     }
     for (std::size_t i = 0; i < outputs_; ++i) {
       const view& output = *plan_.operands[i].elements;
@@ -54,9 +63,9 @@ class block_runner {
   }
 
   /// Runs a block, and says where an output without storage has its values, in dense rows.
-  block_layout values(std::size_t output, const block_place& block) {
+  block_layout values(std::size_t output, const block_place& block, bool condenses) {
     if (!copies_) {
-      run(block);
+      run(block, condenses);
       return tiles_[output].dense;
     }
     prepare(outputs_, block.index, block.rows, block.columns);
@@ -70,6 +79,7 @@ class block_runner {
     std::int64_t offset = std::numeric_limits<std::int64_t>::min();
     std::int64_t rows = 0;
     std::int64_t columns = 0;
+    bool is_repeated = false;
   };
 
   block_layout layout_of(std::size_t i, std::int64_t offset) const {
@@ -87,10 +97,11 @@ class block_runner {
       own.dense = layout_of(i, offset);
       return;
     }
+    if (own.is_repeated) columns = dense_runner::repeats;
     // A broadcast operand often gives the same tile again.
     if (offset == own.offset && rows <= own.rows && columns == own.columns) return;
     const int bytes = operand.elements->element_bytes();
-    own = {own.first, {own.first, columns * bytes, bytes}, offset, rows, columns};
+    own = {own.first, {own.first, columns * bytes, bytes}, offset, rows, columns, own.is_repeated};
     if (i < outputs_) return;
     if (operand.elements->memory) {
       copy_block(bytes, own.dense, layout_of(i, offset), rows, columns);

@@ -18,12 +18,22 @@ class dense_runner {
         memory_(memory),
         operands_(work.outputs.size() + work.inputs.size()),
         stream_(stream),
-        pointers(memory.take<std::byte*>(2 * operands_)) {}
+        steps_(memory.take<std::size_t>(operands_)),
+        pointers(memory.take<std::byte*>(2 * operands_)) {
+    for (std::size_t i = 0; i < operands_; ++i) steps_[i] = element_bytes(i);
+  }
   dense_runner(const dense_runner&) = delete;
   dense_runner& operator=(const dense_runner&) = delete;
   ~dense_runner() {
     if (stream_) host_family<4>::finish_streaming();
   }
+
+  /// Says that an input is one value, of which its pointer has `repeats` copies.
+  void hold_still(std::size_t operand) {
+    steps_[operand] = 0;
+    longest_call_ = repeats;
+  }
+  static constexpr std::int64_t repeats = 512;  // a multiple of every width
 
   /// Runs `count` elements from `pointers`, which it moves along.
   void run(std::int64_t count) {
@@ -42,6 +52,17 @@ class dense_runner {
     run_any(count, is_aligned);
   }
 
+  /// The same with the launch's condensing loop. `count` is a multiple of that loop's width.
+  void run_condensing(std::int64_t count) {
+    for (std::int64_t left = count; left > 0; left -= longest_call_) {
+      const std::int64_t part = std::min(left, longest_call_);
+      std::byte* const next_output = pointers[0] + static_cast<std::size_t>(part / condensation) * steps_[0];
+      call(*work_.condensing, pointers, part, false);
+      advance(part);
+      pointers[0] = next_output;
+    }
+  }
+
  private:
   static constexpr std::size_t edge_bytes = 256;  // the widest kernel's worth of the widest element
 
@@ -55,21 +76,19 @@ class dense_runner {
     return reinterpret_cast<std::uintptr_t>(pointers[i]) % cache_line;
   }
 
-  void call(std::byte* const* at, std::int64_t count, bool stream) const {
-    work_.code->loop(
-        {at, at + work_.outputs.size(), work_.scalars.data(), work_.functions.data(), count, stream});
+  void call(const kernel& code, std::byte* const* at, std::int64_t count, bool stream) const {
+    code.loop({at, at + work_.outputs.size(), work_.scalars.data(), work_.functions.data(), count, stream});
   }
 
   void advance(std::int64_t count) {
-    for (std::size_t i = 0; i < operands_; ++i)
-      pointers[i] += static_cast<std::size_t>(count) * element_bytes(i);
+    for (std::size_t i = 0; i < operands_; ++i) pointers[i] += static_cast<std::size_t>(count) * steps_[i];
   }
 
   void run_any(std::int64_t count, bool stream) {
     const std::int64_t rest = count & (work_.code->width - 1);
-    if (count > rest) {
-      call(pointers, count - rest, stream);
-      advance(count - rest);
+    for (std::int64_t left = count - rest; left > 0; left -= longest_call_) {
+      call(*work_.code, pointers, std::min(left, longest_call_), stream);
+      advance(std::min(left, longest_call_));
     }
     if (rest > 0) run_padded(rest);
   }
@@ -85,7 +104,7 @@ class dense_runner {
     const auto bytes = [&](std::size_t i) { return static_cast<std::size_t>(count) * element_bytes(i); };
     for (std::size_t i = work_.outputs.size(); i < operands_; ++i)
       std::memcpy(padded[i], pointers[i], bytes(i));
-    call(padded, work_.code->width, false);
+    call(*work_.code, padded, work_.code->width, false);
     for (std::size_t i = 0; i < work_.outputs.size(); ++i) std::memcpy(pointers[i], padded[i], bytes(i));
     advance(count);
   }
@@ -94,6 +113,8 @@ class dense_runner {
   scratch& memory_;
   std::size_t operands_;
   bool stream_;
+  std::size_t* steps_;
+  std::int64_t longest_call_ = max_elements;
   std::byte* edges_ = nullptr;
 
  public:

@@ -26,7 +26,7 @@ inline int transposed_axis(const walk& plan) {
 }
 
 /// Chooses the block, and moves the axis that gives its rows into second-last place.
-inline block_size arrange_blocks(walk& plan, bool& packs) {
+inline block_size arrange_blocks(const launch& work, walk& plan, bool& packs) {
   if (plan.rank() == 1) plan.insert_unit_row_axis();
   const int last = plan.rank() - 1;
   const std::int64_t columns = plan.extents[last];
@@ -45,7 +45,9 @@ inline block_size arrange_blocks(walk& plan, bool& packs) {
   }
   packs = false;
   for (const walk::operand& each : plan.operands) {
-    packs = packs || !block_runner::is_dense_in_block(plan, each, false);
+    const bool is_input = &each - plan.operands.data() >= std::ssize(work.outputs);
+    packs = packs || !(block_runner::is_dense_in_block(plan, each, false) ||
+                       (is_input && block_runner::repeats_along_rows(work, plan, each)));
   }
   const std::int64_t most = packs ? tile_elements : 8 * tile_elements;
   return {std::max<std::int64_t>(most / columns, 1), std::min(most, columns), false};
@@ -68,7 +70,7 @@ inline bool should_stream(const launch& work) {
 VKX_OUTLINE void run_in_blocks(const launch& work) {
   walk plan = plan_walk(work.space.extents, work.outputs, work.inputs);
   bool packs = false;
-  block_size limit = arrange_blocks(plan, packs);
+  block_size limit = arrange_blocks(work, plan, packs);
   const int last = plan.rank() - 1;
   bool stream = should_stream(work);
   for (std::size_t i = 0; i < work.outputs.size(); ++i) {

@@ -47,6 +47,18 @@ class block_folder {
                        Op::formula(wide::load(first, at + 2 * width), wide::load(first, at + 3 * width)));
   }
 
+  /// Of groups of four vectors: in a row while they are few, and otherwise by halves.
+  static typename wide::V fold_groups(const std::byte* first, std::int64_t at, std::int64_t groups) {
+    if (groups > 16) {
+      const std::int64_t half = groups / 2;
+      const auto earlier = fold_groups(first, at, half);
+      return Op::formula(earlier, fold_groups(first, at + 4 * width * half, groups - half));
+    }
+    auto total = fold_four(first, at);
+    while (--groups > 0) total = Op::formula(total, fold_four(first, at += 4 * width));
+    return total;
+  }
+
   /// Of the lanes of one vector, by halves.
   static typename narrow::V fold_across(const typename wide::V& x) {
     std::array<std::byte, width * sizeof(T)> lanes;
@@ -67,9 +79,9 @@ class block_folder {
     std::int64_t at = 1;
     auto result = narrow::load(first, 0);
     if (count >= width) {
-      at = count >= 4 * width ? 4 * width : width;
-      auto total = count >= 4 * width ? fold_four(first, 0) : wide::load(first, 0);
-      for (; at + 4 * width <= count; at += 4 * width) total = Op::formula(total, fold_four(first, at));
+      const std::int64_t groups = count / (4 * width);
+      at = groups > 0 ? 4 * width * groups : width;
+      auto total = groups > 0 ? fold_groups(first, 0, groups) : wide::load(first, 0);
       for (; at + width <= count; at += width) total = Op::formula(total, wide::load(first, at));
       result = fold_across(total);
       if (at == count) return result;

@@ -9,14 +9,6 @@
 
 namespace vkx::detail {
 
-/// A hint to fetch the memory that lies `bytes` beyond `near`, which need not exist.
-VKX_INLINE void prefetch([[maybe_unused]] const void* near, [[maybe_unused]] std::int64_t bytes) {
-#ifdef __GNUC__
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(near) + bytes));
-#endif
-}
-
 /// Reads and writes whole lanes of `T`, a type that needs no widening.
 template <class T, class Family>
 struct in_memory {

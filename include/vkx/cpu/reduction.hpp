@@ -73,7 +73,7 @@ class reduction_runner {
     // With few results, threads take parts of each one's elements. Each part has a copy of the results.
     const bool is_large = work_.space.size >= parallel_elements;
     const std::int64_t most_parts =
-        std::min({256 / kept_blocks_, folded_blocks_ / 8, work_.space.size / target_.size / 256});
+        std::min({256 / kept_blocks_, folded_blocks_, work_.space.size / target_.size / 256});
     const std::int64_t parts = is_large ? std::max<std::int64_t>(most_parts, 1) : 1;
     const std::size_t part_bytes = target_.bytes();
     std::vector<std::byte> partial(parts > 1 ? static_cast<std::size_t>(parts) * part_bytes : 0);
@@ -103,7 +103,9 @@ class reduction_runner {
     explicit worker(const reduction_runner& owner)
         : owner_(owner),
           blocks_(owner.work_, owner.plan_, owner.limit_, false),
-          stack_(*owner.work_.fold, std::max(owner.limit_.rows, owner.limit_.columns) * owner.bytes_,
+          stack_(*owner.work_.fold,
+                 (owner.is_kept(owner.plan_.rank() - 1) ? owner.limit_.columns : owner.limit_.rows) *
+                     owner.bytes_,
                  owner.folded_blocks_, blocks_.memory()),
           turned_(blocks_.memory().take<std::byte>(
               static_cast<std::size_t>(owner.limit_.joins_rows ? tile_elements * owner.bytes_ : 0))) {}
@@ -134,8 +136,10 @@ class reduction_runner {
       const int bytes = owner_.bytes_;
       const int last = owner_.plan_.rank() - 1;
       const reducer& op = *owner_.work_.fold;
-      const block_layout values = blocks_.values(owner_.output_, block);
-      dense_rows rows{values.first, values.row_step, block.rows, block.columns};
+      const bool condenses = owner_.condenses(block.columns);
+      const block_layout values = blocks_.values(owner_.output_, block, condenses);
+      dense_rows rows{values.first, values.row_step, block.rows,
+                      block.columns / (condenses ? condensation : 1)};
       bool folds_rows = !owner_.is_kept(last);
       if (!owner_.is_kept(last) && !owner_.is_kept(last - 1)) {
         if (owner_.limit_.joins_rows) rows = {values.first, 0, 1, block.rows * block.columns};
@@ -159,6 +163,11 @@ class reduction_runner {
   };
 
   bool is_kept(int axis) const { return plan_.operands[output_].strides[axis] != 0; }
+
+  bool condenses(std::int64_t columns) const {
+    return work_.condensing != nullptr && !is_kept(plan_.rank() - 1) && !limit_.joins_rows &&
+           columns % work_.condensing->width == 0;
+  }
 
   /// Chooses the block. It has a folded axis, so that it shrinks.
   void arrange() {
@@ -184,7 +193,10 @@ class reduction_runner {
     } else if (is_kept(last)) {
       limit_ = {columns < tile_elements / 2 ? 16 : 8, std::min(columns, tile_elements), false};
     } else {
-      limit_ = {std::max<std::int64_t>(tile_elements / columns, 1), std::min(columns, tile_elements), false};
+      // A tile that is written in full must fit the first-level cache.
+      const bool fills_tile = work_.code != nullptr && !condenses(std::min(columns, 16 * tile_elements));
+      const std::int64_t most = (fills_tile ? 2 : 16) * tile_elements;
+      limit_ = {std::max<std::int64_t>(most / columns, 1), std::min(columns, most), false};
     }
   }
 

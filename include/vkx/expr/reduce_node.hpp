@@ -14,6 +14,19 @@
 
 namespace vkx::detail {
 
+/// What folding no elements gives.
+template <class Op, class T>
+constexpr T identity_of() {
+  using limits = std::numeric_limits<T>;
+  if constexpr (std::same_as<Op, minimum_op>) {
+    return limits::has_infinity ? limits::infinity() : limits::max();
+  } else if constexpr (std::same_as<Op, maximum_op>) {
+    return limits::has_infinity ? -limits::infinity() : limits::min();
+  } else {
+    return T(std::same_as<Op, multiply_op> ? 1 : 0);
+  }
+}
+
 inline namespace VKX_ISA {
 
 /// A reducer is an ordinary binary op, so it has no formula of its own.
@@ -28,6 +41,24 @@ inline constexpr reducer reducer_for = [] {
   return fold;
 }();
 
+template <class Op, class Formula>
+VKX_FLATTEN void condensing_loop(const loop_arguments& arguments) {
+  using T = typename Formula::value_type;
+  using family = typename loop_port<store_each<Formula>>::family;
+  loop_port<store_each<Formula>> port(arguments);
+  for (std::int64_t written = 0; written * condensation < arguments.count; written += family::width) {
+    auto total = in_memory<T, family>::repeat(identity_of<Op, T>());
+    for (std::int64_t i = 0; i < condensation; ++i, port.index += family::width) {
+      total = Op::formula(total, Formula::evaluate(port, {}).lanes);
+    }
+    in_memory<T, family>::store(arguments.outputs[0], written, total);
+  }
+}
+
+template <class Op, class Formula>
+inline constexpr kernel condensing_kernel{condensation * loop_port<store_each<Formula>>::family::width,
+                                          condensing_loop<Op, Formula>, nullptr};
+
 }  // namespace VKX_ISA
 
 /// The node of an expression, with elements of type `T`.
@@ -37,19 +68,6 @@ auto as_type(const E& source) {
     return as_node(source);
   } else {
     return apply_op<promote_op<T>>(source);
-  }
-}
-
-/// What folding no elements gives.
-template <class Op, class T>
-constexpr T identity_of() {
-  using limits = std::numeric_limits<T>;
-  if constexpr (std::same_as<Op, minimum_op>) {
-    return limits::has_infinity ? limits::infinity() : limits::max();
-  } else if constexpr (std::same_as<Op, maximum_op>) {
-    return limits::has_infinity ? -limits::infinity() : limits::min();
-  } else {
-    return T(std::same_as<Op, multiply_op> ? 1 : 0);
   }
 }
 
@@ -96,8 +114,12 @@ struct reduce_node : expression_members<reduce_node<Op, Operand>, typename Opera
   void bind(binder<Purpose>& next) const {
     static constexpr T identity = identity_of<Op, T>();
     const bound_nodes<Purpose, Operand> bound(next.context, operand);
-    *next.inputs++ = bind_reduction(next.context, bound.over(*operand.space(), {}),
-                                    reducer_for<Op, T, Purpose>, dtype_of<T>, *how, &identity);
+    launch work = bound.over(*operand.space(), {});
+    if constexpr (Purpose == purpose::run && !stored_node<Operand> && std::floating_point<T>) {
+      work.condensing = &condensing_kernel<Op, typename Operand::formula>;
+    }
+    *next.inputs++ =
+        bind_reduction(next.context, work, reducer_for<Op, T, Purpose>, dtype_of<T>, *how, &identity);
   }
 };
 

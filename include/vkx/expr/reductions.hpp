@@ -149,7 +149,7 @@ VKX_REDUCTION(logsumexp, takes_keepdims, detail::log_sum_exp(e, how))
 template <expression E>
 auto softmax(const E& e, const detail::axis_list& axes) {
   const auto how = detail::plan_for("softmax", e, &axes, keepdims);
-  const auto weights = vkx::exp(e - detail::exponent_shift(e, how));
+  const auto weights = detail::apply_op<detail::softmax_weight_op>(e - detail::exponent_shift(e, how));
   return weights / detail::accumulate<detail::add_op>(weights, how);
 }
 

@@ -82,16 +82,7 @@ class tensor : public detail::expression_members<tensor<T>, T> {
     assign(*this symbol source);                                                  \
     return *this;                                                                 \
   }
-  VKX_IN_PLACE(+)
-  VKX_IN_PLACE(-)
-  VKX_IN_PLACE(*)
-  VKX_IN_PLACE(/)
-  VKX_IN_PLACE(%)
-  VKX_IN_PLACE(&)
-  VKX_IN_PLACE(|)
-  VKX_IN_PLACE(^)
-  VKX_IN_PLACE(<<)
-  VKX_IN_PLACE(>>)
+  VKX_EACH_COMPOUND_OPERATOR(VKX_IN_PLACE)
 #undef VKX_IN_PLACE
 
   friend const detail::view& elements_of(const tensor& t) { return *t.held(); }

@@ -1,6 +1,8 @@
 // What the user's compiler flags allow, and a namespace name that differs whenever that does.
 #pragma once
 
+#include <cstdint>
+
 #include "vkx/core/config.hpp"
 
 #if !defined(__GNUC__) || defined(VKX_NO_SIMD)
@@ -47,6 +49,14 @@ VKX_INLINE Register opaque(Register x) {
   asm("" : "+m"(x));
 #endif
   return x;
+}
+
+/// A hint to fetch the memory that lies `bytes` beyond `near`, which need not exist.
+VKX_INLINE void prefetch([[maybe_unused]] const void* near, [[maybe_unused]] std::int64_t bytes) {
+#ifdef __GNUC__
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(near) + bytes));
+#endif
 }
 
 /// What the families that run on the host have in common.

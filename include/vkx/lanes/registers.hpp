@@ -72,10 +72,11 @@ VKX_INLINE auto pick(R a, R b, std::index_sequence<I...> /*lanes*/) {
   return __builtin_shufflevector(a, b, (First + I * Step)...);
 }
 
-/// a[First], b[First], a[First + 1], b[First + 1], ...
-template <std::size_t First, class R, std::size_t... I>
+/// a[First], b[First], a[First + 1], b[First + 1], ..., anew within each group of `Group` lanes if it is
+/// given.
+template <std::size_t First, std::size_t Group = 64, class R, std::size_t... I>
 VKX_INLINE R interleave(R a, R b, std::index_sequence<I...> /*lanes*/) {
-  return __builtin_shufflevector(a, b, (First + I / 2 + I % 2 * length<R>)...);
+  return __builtin_shufflevector(a, b, (I / Group * Group + First + I % Group / 2 + I % 2 * length<R>)...);
 }
 
 #ifdef VKX_X86

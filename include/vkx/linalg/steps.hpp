@@ -31,14 +31,14 @@ VKX_INLINE V usable(const V& pivot) {
   return select(slope::is_zero(pivot), slope::zeros<V>() + 1, pivot);
 }
 
-/// c - a b
+/// c - a b. Negating `b` costs nothing, but g++ would negate a repeated `a` before it repeats it.
 template <class V>
 VKX_INLINE V less_product(const V& c, const V& a, const V& b) {
   if constexpr (real_lanes<V>) {
-    return multiply_add(-a, b, c);
+    return multiply_add(a, -b, c);
   } else {
-    return {multiply_add(a.im, b.im, multiply_add(-a.re, b.re, c.re)),
-            multiply_add(-a.im, b.re, multiply_add(-a.re, b.im, c.im))};
+    return {multiply_add(a.im, b.im, multiply_add(a.re, -b.re, c.re)),
+            multiply_add(a.im, -b.re, multiply_add(a.re, -b.im, c.im))};
   }
 }
 
@@ -64,6 +64,11 @@ VKX_INLINE product<V> normalised(const V& x, const part_t<V>& exponent) {
   return {x * math::from_exponent_field<R>(math::two_biases<R> - field), exponent + power};
 }
 
+template <class V>
+VKX_INLINE auto is_far_from_limits(const V& x) {
+  return weight(x) > 0x1p-60 && weight(x) < 0x1p60;
+}
+
 /// `pivot` is negated if its row was swapped.
 template <class V>
 VKX_INLINE product<V> times(const product<V>& so_far, const V& pivot) {
@@ -73,8 +78,7 @@ VKX_INLINE product<V> times(const product<V>& so_far, const V& pivot) {
     return normalised(old.mantissa * scaled.mantissa, scaled.exponent);
   };
   const V plain = so_far.mantissa * pivot;
-  const auto size = weight(plain);
-  return patch(!(size > 0x1p-60 && size < 0x1p60), product<V>{plain, so_far.exponent}, slow, so_far, pivot);
+  return patch(!is_far_from_limits(plain), product<V>{plain, so_far.exponent}, slow, so_far, pivot);
 }
 
 /// x 2^floor(exponent), for an exponent of any size.

@@ -43,12 +43,26 @@ VKX_INLINE V exp_remainder(const reduced_by_ln2<V>& x) {
   return multiply_add(x.r * x.r, polynomial<tables::exp>(x.r), x.correction);
 }
 
+template <real_lanes V>
+VKX_INLINE V expm1_near_zero(const V& r) {
+  return multiply_add(r * r, polynomial<tables::exp>(r), r);
+}
+
 /// 2^k e^r with a polynomial for e^r. Any x; 1.1 ULP.
 template <real_lanes V>
 VKX_INLINE V exp(const V& x) {
   const auto reduced = reduce_by_ln2<two_biases<V>>(clamp(x, -exp_limit<V>, exp_limit<V>));
-  const V& r = reduced.r;
-  return times_power_of_two(multiply_add(r * r, polynomial<tables::exp>(r), r) + 1, reduced.k.low_bits);
+  return times_power_of_two(expm1_near_zero(reduced.r) + 1, reduced.k.low_bits);
+}
+
+/// 2^32 e^x (double: 2^64 e^x) for x <= 0, in fewer steps than `exp`, as the result is never subnormal.
+/// It levels off where dividing it by that power of two gives 0.
+template <real_lanes V>
+VKX_INLINE V raised_exp(const V& x) {
+  constexpr int raise = format<V>::is_double ? 64 : 32;
+  const auto reduced = reduce_by_ln2<format<V>::bias + raise>(greater(V(by_width<V>(-108, -750)), x));
+  const V scale = from_exponent_field<V>(reduced.k.low_bits);
+  return multiply_add(expm1_near_zero(reduced.r), scale, scale);
 }
 
 /// `significand * 2^k`, kept apart so that a factor can join before the one rounding.

@@ -17,16 +17,7 @@ template <class Value>
 struct in_place_operators : operand_base {
 #define VKX_IN_PLACE(symbol) \
   friend VKX_INLINE Value& operator symbol##=(Value& a, const auto& b) { return a = a symbol b; }
-  VKX_IN_PLACE(+)
-  VKX_IN_PLACE(-)
-  VKX_IN_PLACE(*)
-  VKX_IN_PLACE(/)
-  VKX_IN_PLACE(%)
-  VKX_IN_PLACE(&)
-  VKX_IN_PLACE(|)
-  VKX_IN_PLACE(^)
-  VKX_IN_PLACE(<<)
-  VKX_IN_PLACE(>>)
+  VKX_EACH_COMPOUND_OPERATOR(VKX_IN_PLACE)
 #undef VKX_IN_PLACE
 };
 
@@ -82,8 +73,8 @@ struct lane_algebra {
 
   template <class T>
   VKX_INLINE static lane_value<T, Family> lift(const compute_t<T>& value) {
-    return lane_value<T, Family>(
-        assemble_scalar<T, Family>([&]<class V>(std::type_identity<V>, std::size_t part) VKX_INLINE_LAMBDA {
+    return lane_value<T, Family>(assemble_scalar<T, Family>(
+        [&]<class V>(std::type_identity<V>, [[maybe_unused]] std::size_t part) VKX_INLINE_LAMBDA {
           if constexpr (complex_element<T>) {
             return Family::template argument<V>(part == 0 ? value.real() : value.imag());
           } else {

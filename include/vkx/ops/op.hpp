@@ -157,6 +157,9 @@ VKX_INLINE auto apply_op(A&&... arguments) {
 }  // namespace detail
 }  // namespace vkx
 
+// The operators that have a form like +=.
+#define VKX_EACH_COMPOUND_OPERATOR(X) X(+) X(-) X(*) X(/) X(%) X(&) X(|) X(^) X(<<) X(>>)
+
 // The public spelling of an op. Only a macro can put the op's name into the message.
 #define VKX_APPLY_CHECKED(spelling, op, ...)                                                        \
   using types = detail::signature_of<detail::op, __VA_ARGS__>;                                      \

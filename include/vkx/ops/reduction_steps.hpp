@@ -6,6 +6,7 @@
 
 #include "vkx/math/bits.hpp"
 #include "vkx/math/complex_arithmetic.hpp"
+#include "vkx/math/exponential.hpp"
 #include "vkx/ops/op.hpp"
 
 namespace vkx::detail {
@@ -47,6 +48,13 @@ struct index_if_op : basic_op<takes::integers> {
 struct finite_or_zero_op : basic_op<takes::floats> {
   static constexpr auto name = "logsumexp";
   VKX_INLINE static auto formula(const auto& x) { return select(math::isfinite(x), x, 0); }
+};
+
+/// e^x times a constant, which the division by the weights' sum removes.
+struct softmax_weight_op : basic_op<takes::floats> {
+  static constexpr auto name = "softmax";
+  VKX_INLINE static auto formula(const auto& x) { return math::raised_exp(x); }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return y; }
 };
 
 struct squared_magnitude_op : basic_op<takes::floats | takes::complexes> {

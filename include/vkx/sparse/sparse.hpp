@@ -38,7 +38,7 @@ VKX_OUTLINE coordinates true_places(const tensor<bool>& mask) {
 
 template <sparse_format Format, expression E>
 sparse_tensor<Format, value_type_t<E>> to_format(const E& dense) {
-  const tensor<value_type_t<E>> elements = dense;
+  const tensor<value_type_t<E>>& elements = dense;
   const auto places = std::make_shared<const pattern>(true_places(vkx::cast<bool>(elements)), dense.device());
   return {places, at_pattern("to_coo", elements, places)};
 }
