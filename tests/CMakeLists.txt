@@ -31,7 +31,7 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)
 
 # The same programs again, as a discrete GPU and a minimal one would run them.
-foreach(name IN ITEMS expr_tensor expr_assign expr_layouts vulkan_limits)
+foreach(name IN ITEMS expr_tensor expr_assign expr_layouts vulkan_limits sparse_tensor)
   foreach(mode IN ITEMS staging minimum)
     add_test(NAME ${name}_${mode} COMMAND ${name})
     set_tests_properties(${name}_${mode} PROPERTIES ENVIRONMENT VKX_TEST_MODE=${mode})

@@ -71,6 +71,7 @@ DEVICE_TEST("a chain is one pass, and allocates only its result") {
   CHECK_EQ(dev.stats().dispatches, before.dispatches + 1);
   CHECK_EQ(dev.stats().bytes_in_use, before.bytes_in_use + 400'012);
   CHECK(y.to_vector() == std::vector<float>(100'003, 3));
+  CHECK_EQ(dev.stats().dispatches, before.dispatches + 1);  // reading is no pass
 }
 
 DEVICE_TEST("eval of several is one pass where the shapes are equal") {

@@ -12,6 +12,8 @@ DEVICE_TEST("the constructors sort, add up duplicates and keep stored zeros") {
   CHECK_VALUES(s.indices(), 0, 0, 1, 0, 1, 2);
   CHECK_VALUES(s.values(), -0.0F, 0, -2);
   CHECK_VALUES(vkx::abs(s).values(), 0, 0, 2);
+  CHECK_EQ((std::ostringstream() << s).str(),
+           "shape (2, 3), indices\n[[0 0 1]\n [0 1 2]]\nvalues\n[-0.  0. -2.]");
 
   const csr<float> t({0, 3, 3, 4}, {2, 0, 2, 1}, {1, 2, 3, 4}, {3, 3});
   CHECK_VALUES(t.row_offsets(), 0, 2, 2, 3);

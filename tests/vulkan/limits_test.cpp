@@ -1,5 +1,6 @@
 // Work that is more than one dispatch can take.
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "tests/support/test.hpp"
@@ -16,6 +17,29 @@ DEVICE_TEST("more workgroups than an axis holds, and more bytes than a binding")
 
   const tensor<bool> flags = vkx::ones<bool>({count}).to(vkx::cpu());
   CHECK_EQ(std::count(flags.data(), flags.data() + count, true), count);
+}
+
+TEST_CASE("more than 2^31 elements") {  // lavapipe cannot allocate that many bytes
+  const auto rows =
+      vkx::cast<std::uint8_t>(vkx::arange<int>(65'536, vkx::cpu()) % 251 + 1).clone().unsqueeze(1);
+  const tensor<std::uint8_t> bytes = rows.broadcast_to({65'536, 32'769}).clone();
+  std::vector<std::uint8_t> expected(32'769);
+  int wrong_rows = 0;
+  for (std::int64_t row = 0; row < 65'536; ++row) {
+    std::memset(expected.data(), static_cast<int>(row % 251 + 1), expected.size());
+    wrong_rows += std::memcmp(bytes.data() + row * 32'769, expected.data(), expected.size()) != 0 ? 1 : 0;
+  }
+  CHECK_EQ(wrong_rows, 0);
+}
+
+DEVICE_TEST("a sum over more than a binding") {
+  CHECK_VALUES(vkx::sum(vkx::ones<float>({3, 1 << 24}), 0).slice(-1), 3);
+}
+
+DEVICE_TEST("a batch of matrices that spans more than a binding") {
+  const auto wide = vkx::empty<float>({3, 1 << 24}).slice(range{}, range{0, 4}).reshape({3, 2, 2});
+  wide.assign(vkx::arange<float>(1, 4).reshape({3, 1, 1}) * vkx::eye<float>(2));
+  CHECK_VALUES(vkx::det(wide), 1, 4, 9);
 }
 
 DEVICE_TEST("a view that spans more than a binding") {

@@ -72,7 +72,7 @@ class expression_members : public expression_base {
       fail<shape_error>("copy_to", "shape ", shape(), " has ", size(), " elements, but the span has ",
                         values.size());
     }
-    if (own_space().device.is_cpu()) {
+    if (own_space().device.is_cpu() && !is_dense_tensor()) {
       const view target = borrowed_view(values.data(), false, own_space().extents, dtype_of<T>);
       assign_nodes({&target}, as_node(self()));
     } else {
@@ -83,8 +83,11 @@ class expression_members : public expression_base {
   std::vector<T> to_vector() const {
     const auto count = static_cast<std::size_t>(size());
     if constexpr (std::same_as<T, bool>) {
-      const tensor<T> on_host = to(cpu()).clone();
-      return std::vector<bool>(on_host.data(), on_host.data() + count);
+      const view flags =
+          allocate_view({shape(), size(), cpu()}, dtype::boolean);  // vector<bool> packs its bits
+      bool* const first = reinterpret_cast<bool*>(flags.host_address());
+      copy_to({first, count});
+      return std::vector<bool>(first, first + count);
     } else {
       std::vector<T> values(count);
       copy_to(values);
@@ -124,6 +127,11 @@ class expression_members : public expression_base {
 
  private:
   const Derived& self() const { return static_cast<const Derived&>(*this); }
+
+  bool is_dense_tensor() const {
+    if constexpr (is_tensor<Derived>) return elements_of(self()).is_dense();
+    return false;
+  }
 
   const domain& own_space() const {
     if constexpr (is_tensor<Derived>) {

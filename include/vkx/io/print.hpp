@@ -10,6 +10,7 @@
 #include "vkx/expr/tensor.hpp"
 #include "vkx/io/float_text.hpp"
 #include "vkx/io/wide_value.hpp"
+#include "vkx/sparse/tensor.hpp"
 
 namespace vkx {
 namespace detail {
@@ -148,6 +149,12 @@ VKX_OUTLINE std::string array_text(const view& source) {
 template <expression E>
 std::ostream& operator<<(std::ostream& out, const E& source) {
   return out << detail::array_text(elements_of(tensor<value_type_t<E>>(source)));
+}
+
+template <detail::sparse S>
+std::ostream& operator<<(std::ostream& out, const S& s) {
+  return out << detail::join({"shape ", s.shape(), ", indices\n"}) << s.indices() << "\nvalues\n"
+             << s.values();
 }
 
 }  // namespace vkx

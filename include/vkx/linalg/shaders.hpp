@@ -29,7 +29,7 @@ int invocation() { return workgroup() * int(gl_WorkGroupSize.x) + int(gl_LocalIn
 inline constexpr std::string_view product_buffers =
     R"(layout(binding = 2) buffer Mantissas { ELEMENT mantissas[]; };
 layout(binding = 3) buffer Exponents { REAL exponents[]; };
-layout(binding = 4) buffer Orders { int orders[]; };
+layout(binding = 4) coherent buffer Orders { int orders[]; };
 )";
 
 /// One invocation a matrix, in registers. The variant is the order; `depth` is 0 if the factors are not
