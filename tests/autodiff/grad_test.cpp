@@ -9,7 +9,7 @@ DEVICE_TEST("a chain takes one pass for all its gradients and its value") {
   const auto before = dev.stats();
   const auto [value, dx, dy] = vkx::value_and_grad([](auto a, auto b) { return a * b * a - b; }, x, y);
   CHECK_EQ(dev.stats().dispatches, before.dispatches + 1);
-  CHECK_EQ(dev.stats().bytes_in_use, before.bytes_in_use + 3 * 12);
+  CHECK_EQ(dev.stats().bytes_in_use, before.bytes_in_use + 36);
   CHECK_VALUES(value, 0, 15, 48);
   CHECK_VALUES(dx, 8, 20, 36);
   CHECK_VALUES(dy, 0, 3, 8);

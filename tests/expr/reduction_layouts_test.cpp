@@ -31,9 +31,11 @@ void check_against_loops(std::mt19937& random, std::int64_t size) {
   for (std::size_t i = 0; i < a.offsets.size(); ++i) {
     std::int64_t place = 0;
     auto rest = static_cast<std::int64_t>(i);
-    for (std::int64_t axis = std::ssize(kept) - 1, stride = 1; axis >= 0;
-         stride *= kept[axis], rest /= extents[axis--]) {
+    std::int64_t stride = 1;
+    for (std::int64_t axis = std::ssize(kept) - 1; axis >= 0; --axis) {
       place += rest % extents[axis] % kept[axis] * stride;
+      stride *= kept[axis];
+      rest /= extents[axis];
     }
     const auto result = static_cast<std::size_t>(place);
     sums[result] += a.at(i) - b.at(i);

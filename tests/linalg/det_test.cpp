@@ -54,7 +54,7 @@ DEVICE_TEST("integer, Vandermonde and Hilbert matrices") {
 
 DEVICE_TEST("the product of the pivots overflows only if its value does") {
   const auto diagonal = [](const tensor<float>& values) {
-    const auto matrix = vkx::zeros<float>({values.size(), values.size()});
+    auto matrix = vkx::zeros<float>({values.size(), values.size()});
     matrix.diagonal().assign(values);
     return matrix;
   };

@@ -38,7 +38,8 @@ DEVICE_TEST("the gradient of det is the cofactor matrix, at any rank") {
       square m(n, std::vector<double>(n));
       for (auto& row : m) {
         for (double& value : row)
-          elements.push_back(static_cast<float>(value = random() % (n + 1) < 2 ? 1.0 + random() % 2 : 0));
+          elements.push_back(
+              static_cast<float>(value = random() % (n + 1) < 2 ? static_cast<double>(1 + random() % 2) : 0));
       }
       for (std::size_t i = 0; i < n * n; ++i)
         expected.push_back(((i / n + i % n) % 2 == 0 ? 1 : -1) * by_minors(without(m, i / n, i % n)));

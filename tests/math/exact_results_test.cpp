@@ -7,7 +7,7 @@ using namespace accuracy;
 namespace {
 
 using values = std::vector<double>;
-constexpr double inf = test::inf;
+constexpr double inf = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = test::nan;
 
 /// In that format, on each device and on the model of a sloppy one.

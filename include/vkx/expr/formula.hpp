@@ -114,11 +114,12 @@ enum class purpose : std::uint8_t { run, list_shaders };
 template <class Body, purpose Purpose>
 constexpr decltype(kernel::trace) tracer_for() {
 #ifdef VKX_NO_VULKAN
-  if constexpr (Purpose == purpose::run)
-    return nullptr;
-  else
+  constexpr bool is_needed = Purpose == purpose::list_shaders;
+#else
+  constexpr bool is_needed = true;
 #endif
-    return trace_body<Body>;
+  if constexpr (is_needed) return trace_body<Body>;
+  return nullptr;
 }
 
 inline namespace VKX_ISA {
