@@ -8,7 +8,7 @@ namespace {
 
 using values = std::vector<double>;
 constexpr double inf = std::numeric_limits<double>::infinity();
-constexpr double not_a_number = test::nan;
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 /// In that format, on each device and on the model of a sloppy one.
 void check_in(const number_format& format, const std::string& op, const sample& operands,

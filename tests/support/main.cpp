@@ -13,6 +13,10 @@
 
 #include "tests/support/test.hpp"
 
+#ifdef __linux__
+extern "C" [[gnu::weak]] void __lsan_do_leak_check();  // null without LeakSanitizer
+#endif
+
 namespace {
 
 std::atomic<int> validation_messages = 0;
@@ -52,5 +56,9 @@ int main(int argc, char** argv) {
       .forces_minimum_limits = mode() == "minimum",
   };
   const int status = doctest::Context(argc, argv).run();
+#ifdef __linux__
+  // Devices live to the end. At exit the validation layer forgets their objects, which then look leaked.
+  if (__lsan_do_leak_check != nullptr) __lsan_do_leak_check();
+#endif
   return status != 0 || validation_messages > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
