@@ -12,7 +12,26 @@
 #include "vkx/vulkan/compiler.hpp"
 #include "vkx/vulkan/descriptors.hpp"
 
+#ifdef __linux__
+extern "C" [[gnu::weak]] void __lsan_disable();  // both are null without LeakSanitizer
+extern "C" [[gnu::weak]] void __lsan_enable();
+#endif
+
 namespace vkx::detail::vulkan {
+
+/// Pipelines live until the process ends. Mesa holds a part of each by a pointer past that part's end,
+/// which LeakSanitizer would report in every program.
+inline vk::Result keeping_for_good(const auto& create) {
+#ifdef __linux__
+  if (__lsan_disable != nullptr) {
+    __lsan_disable();
+    const vk::Result result = create();
+    __lsan_enable();
+    return result;
+  }
+#endif
+  return create();
+}
 
 class shader {
  public:
@@ -41,8 +60,10 @@ class shader {
         .setPName("main")
         .setPSpecializationInfo(&values);
     vk::Pipeline made;
-    check(gpu_.device.createComputePipelines({}, 1, &info, nullptr, &made, gpu_.calls),
-          "vkCreateComputePipelines");
+    const auto create = [&] {
+      return gpu_.device.createComputePipelines({}, 1, &info, nullptr, &made, gpu_.calls);
+    };
+    check(keeping_for_good(create), "vkCreateComputePipelines");
     return pipelines_[constants] = made;
   }
 
