@@ -44,7 +44,7 @@ void add(const char* workload, std::int64_t size, int arrays_moved, std::int64_t
   });
 }
 
-void chain(const arrays& a) { a[2] = (1.5F * a[0] + 0.25F).tanh() * a[1].logistic() + a[0]; }
+const auto chain = [](const arrays& a) { a[2] = (1.5F * a[0] + 0.25F).tanh() * a[1].logistic() + a[0]; };
 
 void add_elementwise() {
   constexpr std::int64_t share = large / 64;

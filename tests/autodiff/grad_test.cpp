@@ -33,7 +33,7 @@ DEVICE_TEST("captures are constant, and an unused argument gets zeros") {
   const auto [used, unused] = vkx::grad([&](auto a, auto) { return a * x + vkx::cast<int>(a); }, x, x + 1);
   CHECK_VALUES(used, 2, 3);
   CHECK_VALUES(unused, 0, 0);
-  CHECK_VALUES(std::get<0>(vkx::grad([&](auto) { return x; }, x)), 0, 0);
+  CHECK_VALUES(std::get<0>(vkx::grad([&](auto) { return x * 2; }, x)), 0, 0);
 }
 
 DEVICE_TEST("results share no storage with the inputs") {

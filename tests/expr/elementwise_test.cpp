@@ -30,7 +30,7 @@ DEVICE_TEST("arithmetic broadcasts as NumPy's does") {
 
 DEVICE_TEST("comparisons, logic and where") {
   const tensor<float> x = {-1, 0, 2, test::nan};
-  const auto [less, at_least, equal, differs] = vkx::eval(x < 0, x >= 0, x == x, x != 2);
+  const auto [less, at_least, equal, differs] = vkx::eval(x < 0, x >= 0, x == x.clone(), x != 2);
   CHECK_VALUES(less, true, false, false, false);
   CHECK_VALUES(at_least, false, true, true, false);
   CHECK_VALUES(equal, true, true, true, false);
