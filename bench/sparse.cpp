@@ -20,7 +20,7 @@ std::shared_ptr<const std::filesystem::path> write_entries(std::int64_t entries)
   vkx::detail::output_file file("bench", path);
   file.write("%%MatrixMarket matrix coordinate real general\n1000000 1000000 " + std::to_string(entries));
   for (std::size_t i = 0; i < values.size(); ++i) {
-    std::string line = "\n" + std::to_string(places[2 * i]) + ' ' + std::to_string(places[2 * i + 1]);
+    std::string line = vkx::detail::join({"\n", places[2 * i], " ", places[2 * i + 1]});
     vkx::detail::append_number(line, values[i]);
     file.write(line);
   }
