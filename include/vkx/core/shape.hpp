@@ -89,6 +89,16 @@ namespace detail {
 
 inline int rank_of(const shape& extents) { return static_cast<int>(extents.size()); }
 
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+/// The index that comes at that place in row-major order.
+inline shape index_at(std::int64_t place, const shape& extents) {
+  shape index = extents;
+  for (int axis = rank_of(extents) - 1; axis >= 0; place /= extents[axis--])
+    index[axis] = place % extents[axis];
+  return index;
+}
+
 /// Leaves room to multiply any element count or offset by an element's size, and to add two of them.
 inline constexpr std::int64_t max_elements = std::numeric_limits<std::int64_t>::max() / 32;
 

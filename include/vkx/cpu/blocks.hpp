@@ -10,8 +10,6 @@ namespace vkx::detail {
 
 inline constexpr std::int64_t tile_elements = 1024;  // a few tiles fit the first-level cache together
 
-constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
-
 /// The largest block.
 struct block_size {
   std::int64_t rows;
@@ -43,8 +41,7 @@ inline shape block_counts(const walk& plan, const block_size& limit) {
 inline block_place locate_block(const walk& plan, const block_size& limit, const shape& counts,
                                 std::int64_t number) {
   const int last = plan.rank() - 1;
-  shape index = counts;
-  for (int axis = last; axis >= 0; number /= counts[axis--]) index[axis] = number % counts[axis];
+  shape index = index_at(number, counts);
   index[last - 1] *= limit.rows;
   index[last] *= limit.columns;
   return {index, std::min(limit.rows, plan.extents[last - 1] - index[last - 1]),

@@ -142,10 +142,9 @@ VKX_OUTLINE view solve_with(backend& executor, const lu_code& code, const factor
   const int last = plan.rank() - 1;
   const std::int64_t n = space.extents[space.extents.size() - 2];
   const std::int64_t k = space.extents[space.extents.size() - 1];
-  shape index = plan.extents;
+
   for (std::int64_t start = 0; start < plan.size(); start += plan.extents[last]) {
-    std::int64_t rest = start;
-    for (int axis = last; axis >= 0; rest /= plan.extents[axis--]) index[axis] = rest % plan.extents[axis];
+    const shape index = index_at(start, plan.extents);
     const auto part = [&](std::size_t i, std::initializer_list<std::int64_t> inner) {
       const walk::operand& own = plan.operands[i];
       view run = dense_view(checked_domain("solve", followed_by({plan.extents[last]}, inner), space.device),

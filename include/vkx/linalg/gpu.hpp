@@ -91,7 +91,8 @@ class gpu_lu {
     const std::int64_t width = target.extents[2] - from_column;
     run(print<band_buffers, solve_band>, triangle, both, band, width);
     if (band.to_row > band.from_row) {
-      run(print<band_buffers, subtract_band>, 0, both, band, (band.to_row - band.from_row + 3) / 4 * width);
+      run(print<band_buffers, subtract_band>, 0, both, band,
+          divide_up(band.to_row - band.from_row, 4) * width);
     }
   }
 
@@ -125,7 +126,7 @@ class gpu_lu {
             where.from_column, where.row_stride, where.column_stride}) {
         arguments.push_back(static_cast<std::uint32_t>(value));
       }
-      const std::int64_t groups = (count * invocations + lu_shader::threads - 1) / lu_shader::threads;
+      const std::int64_t groups = divide_up(count * invocations, lu_shader::threads);
       if (!executor_.run_shader({printer, &code_, buffers, arguments, variant, groups})) return false;
       first += count;
     }

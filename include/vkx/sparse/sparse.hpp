@@ -28,9 +28,8 @@ VKX_OUTLINE coordinates true_places(const tensor<bool>& mask) {
   coordinates places{mask.shape(), std::count(flags, flags + mask.size(), true)};
   for (std::int64_t i = 0, entry = 0; entry < places.count; ++i) {
     if (!flags[i]) continue;
-    std::int64_t rest = i;
-    for (int axis = places.rank() - 1; axis >= 0; rest /= places.extents[axis--])
-      places.at(axis, entry) = rest % places.extents[axis];
+    const shape index = index_at(i, places.extents);
+    for (int axis = 0; axis < places.rank(); ++axis) places.at(axis, entry) = index[axis];
     ++entry;
   }
   return places;
