@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "vkx/codegen/glsl_memory.hpp"
-#include "vkx/codegen/shader_plan.hpp"
+#include "vkx/codegen/pass.hpp"
 
 namespace vkx::detail::glsl_text {
 
@@ -29,6 +29,8 @@ class shader_printer {
     for (const view* input : plan.inputs) input_bytes_.push_back(input->element_bytes());
     if (layout_.folds) plan.work.fold->trace(fold_code_, {std::array{0, 1}, {}, nullptr});
   }
+
+  shader_printer(shader_plan& plan, const pass_limits& limits) : shader_printer(plan, limits.max_buffers) {}
 
   shader_source source() const {
     return {print(), code_.uses(dtype::float64) || fold_code_.uses(dtype::float64), uses_int64()};

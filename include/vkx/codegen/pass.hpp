@@ -38,6 +38,10 @@ struct pass_limits {
   int max_buffers;
   std::int64_t max_binding_bytes;
   std::int64_t max_invocations = std::int64_t{1} << 28;  ///< Keeps a dispatch short of any watchdog.
+  bool has_subgroup_shuffle = false;                     ///< In compute shaders.
+
+  /// How many storage bindings a shader has.
+  int bindings(const shader_plan& shader) const { return std::min(shader.buffers(), max_buffers); }
 
   /// Where there are too many buffers, those from this one on are copied into one, the bundle.
   int first_bundled(const walk& plan) const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,8 +45,14 @@ struct argument_layout {
 };
 
 class shader_plan {
+  // Planning is part of every evaluation, so the lists below come from the stack unless they are long.
+  std::array<std::byte, 1024> stack_;
+  std::pmr::monotonic_buffer_resource arena_{stack_.data(), stack_.size()};
+
  public:
   explicit shader_plan(const launch& given) : work(given) {
+    outputs.reserve(work.outputs.size());
+    scalar_words.reserve(2 * work.scalars.size());
     for (const view* output : work.outputs) {
       if (output->memory) outputs.push_back(output);
     }
@@ -67,18 +74,21 @@ class shader_plan {
       scalar_words.insert(scalar_words.end(), scalar.words.begin(), scalar.words.begin() + scalar.word_count);
     }
     // A lambda's captures may have changed its scalars, or even its code.
-    if (!work.functions.empty()) scalar_words = traced().scalar_words;
+    if (!work.functions.empty()) {
+      const program& code = traced();
+      scalar_words.assign(code.scalar_words.begin(), code.scalar_words.end());
+    }
   }
 
   const launch& work;
-  std::vector<const view*> outputs;  ///< Those that have storage.
-  std::vector<const view*> inputs;   ///< Each once.
-  std::vector<std::uint32_t> scalar_words;
+  std::pmr::vector<const view*> outputs{&arena_};  ///< Those that have storage.
+  std::pmr::vector<const view*> inputs{&arena_};   ///< Each once.
+  std::pmr::vector<std::uint32_t> scalar_words{&arena_};
 
   const program& traced() {
     if (traced_) return *traced_;
     program& code = traced_.emplace();
-    code.scalar_words = scalar_words;
+    code.scalar_words.assign(scalar_words.begin(), scalar_words.end());
     if (work.code != nullptr) {
       const std::span<const int> places = places_;
       work.code->trace(code, {places.first(work.inputs.size()), places.subspan(work.inputs.size()),
@@ -100,22 +110,35 @@ class shader_plan {
             static_cast<int>(positions), work.fold != nullptr};
   }
 
+  /// How many buffers the shader uses, whether or not the device can bind so many.
+  int buffers() const {
+    const argument_layout arguments = layout();
+    return arguments.operands - arguments.position_operands;
+  }
+
   /// Plans with equal keys print the same shader. Without `map`, making one takes no tracing.
   std::string key() {
+    std::string bytes;
+    write_key(bytes);
+    return bytes;
+  }
+
+  /// The same into a string that the caller keeps, so that a warm call allocates nothing.
+  void write_key(std::string& bytes) {
     const std::array<const void*, 2> code{work.code, work.fold};
-    std::string bytes(bytes_of(code.data(), code.size()));
+    bytes = bytes_of(code.data(), code.size());
     bytes += bytes_of(places_.data(), places_.size());
     for (const auto views : {work.outputs, work.inputs}) {
       for (const view* each : views) bytes += static_cast<char>(each->memory ? each->element_bytes() : 0);
     }
-    if (work.functions.empty()) return bytes;
+    if (work.functions.empty()) return;
     bytes += bytes_of(traced().code.data(), traced().code.size());
     for (const auto& words : traced().outputs) bytes += bytes_of(words.data(), words.size());
-    return bytes += std::to_string(scalar_words.size());
+    bytes += std::to_string(scalar_words.size());
   }
 
  private:
-  std::vector<int> places_;  // the operand of each input, then the first word of each scalar
+  std::pmr::vector<int> places_{&arena_};  // the operand of each input, then the first word of each scalar
   std::optional<program> traced_;
 };
 

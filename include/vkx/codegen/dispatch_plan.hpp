@@ -1,0 +1,111 @@
+// One piece of a pass as the numbers that a dispatch needs: arguments, constants, buffers and workgroups.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "vkx/codegen/pass.hpp"
+
+namespace vkx::detail {
+
+/// The multiplier with which a shader divides any 31-bit number by `divisor`.
+constexpr std::int64_t divider(std::int64_t divisor) {
+  const std::int64_t power = std::int64_t{1} << std::bit_width(static_cast<std::uint64_t>(divisor - 1));
+  return ((power - divisor) << 32) / divisor + 1;
+}
+
+inline access access_to(const pass& work, std::size_t i) {
+  const walk::operand& operand = work.plan.operands[i];
+  const int last = work.plan.rank() - 1;
+  if (operand.strides[last] == 0) return access::repeated;
+  std::int64_t starts = operand.offset | work.step_stride(i);
+  for (int axis = 0; axis < last; ++axis) starts |= operand.strides[axis];
+  return operand.strides[last] == 1 && starts % 4 == 0 ? access::aligned : access::strided;
+}
+
+/// One object serves dispatch after dispatch, so that a warm one allocates nothing.
+class dispatch_plan {
+ public:
+  std::vector<std::uint32_t> arguments;  ///< At least `pushed_words`. Any others spill.
+  std::vector<std::uint32_t> constants;  ///< The specialization constants, by number.
+  /// The storage bindings in order. One without memory stands for the device's `bad_index_report`.
+  std::vector<shader_job::buffer> buffers;
+  std::vector<shader_job::buffer> bundled;  ///< Inputs to copy, end to end, into one further binding.
+  std::int64_t bundle_bytes = 0;
+  std::int64_t groups = 0;
+  std::int64_t bytes_moved = 0;  ///< Roughly.
+
+  void prepare(const shader_plan& shader, const pass& work, const pass_limits& limits) {
+    layout_ = shader.layout();
+    const int words = layout_.outer_axis(work.plan.rank() - 1);
+    if (words > pushed_words + spilled_words) {
+      fail<device_error>("eval",
+                         "the expression has too many operands for one shader; evaluate a part of it first");
+    }
+    arguments.assign(static_cast<std::size_t>(std::max(words, pushed_words)), 0);
+    std::copy(shader.scalar_words.begin(), shader.scalar_words.end(),
+              arguments.begin() + argument_layout::first_scalar);
+    set_geometry(work);
+    place_operands(work, shader.outputs.size(), limits.first_bundled(work.plan));
+    groups = divide_up(work.invocations(), workgroup_size);
+    bytes_moved = 16 * work.invocations() * work.steps * layout_.operands;
+  }
+
+ private:
+  void set(int place, std::int64_t value) {
+    arguments[static_cast<std::size_t>(place)] = static_cast<std::uint32_t>(value);
+  }
+
+  void set_geometry(const pass& work) {
+    const int outer_axes = work.plan.rank() - 1;
+    set(argument_layout::invocations, work.invocations());
+    set(argument_layout::row_length, work.row_length());
+    set(argument_layout::row_divider, divider(work.row_quads()));
+    set(argument_layout::fold_steps, work.accumulates ? -work.steps : work.steps);
+    for (int nth = 0; nth < outer_axes; ++nth) {
+      set(layout_.outer_axis(nth), work.plan.extents[outer_axes - 1 - nth]);
+      set(layout_.outer_axis(nth) + 1, divider(work.plan.extents[outer_axes - 1 - nth]));
+    }
+    constants = {static_cast<std::uint32_t>(outer_axes), work.row_length() % 4 != 0 ? 1U : 0U};
+    for (int k = 0; k < layout_.operands; ++k) {
+      const auto i = static_cast<std::size_t>(k);
+      const shape& strides = work.plan.operands[i].strides;
+      constants.push_back(static_cast<std::uint32_t>(access_to(work, i)));
+      set(layout_.row_stride(k), strides[outer_axes]);
+      if (layout_.folds) set(layout_.fold_stride(k), work.step_stride(i));
+      for (int nth = 0; nth < outer_axes; ++nth)
+        set(layout_.outer_axis(nth) + 2 + k, strides[outer_axes - 1 - nth]);
+    }
+  }
+
+  /// Offsets in the shader count from the start of each operand's window.
+  void place_operands(const pass& work, std::size_t outputs, int first_bundled) {
+    buffers.clear();
+    bundled.clear();
+    bundle_bytes = 0;
+    int positions = 0;
+    for (std::size_t i = 0; i < work.plan.operands.size(); ++i) {
+      const walk::operand& operand = work.plan.operands[i];
+      const offset_range window = work.window(i);
+      std::int64_t origin = window.first;
+      if (!operand.elements->memory) {
+        set(layout_.position_base(positions), origin);
+        set(layout_.position_base(positions++) + 1, origin >> 32);
+      } else if (std::ssize(buffers) < first_bundled) {
+        buffers.push_back({operand.elements->memory.get(), window, i < outputs});
+        origin /= operand.elements->element_bytes();
+      } else {
+        bundled.push_back({operand.elements->memory.get(), window, false});
+        origin = (origin - bundle_bytes) / operand.elements->element_bytes();
+        bundle_bytes += window.length();
+      }
+      set(layout_.offset(static_cast<int>(i)), operand.offset - origin);
+    }
+  }
+
+  argument_layout layout_{};
+};
+
+}  // namespace vkx::detail

@@ -1,0 +1,52 @@
+// From a launch to the passes that carry it out on a device with given limits.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "vkx/codegen/fold_passes.hpp"
+
+namespace vkx::detail {
+
+/// For more outputs than can be bound: a few at a time, into temporaries, as the inputs must not change yet.
+VKX_OUTLINE bool run_output_groups(backend& executor, const launch& work, std::size_t group) {
+  const std::size_t count = work.outputs.size();
+  std::vector<view> discarded;
+  std::vector<view> results;
+  for (const view* output : work.outputs) {
+    discarded.push_back(discarded_output(*output, output->type));
+    results.push_back(output->memory ? allocate_view(executor, *output, output->type) : discarded.back());
+  }
+  for (std::size_t first = 0; first < count; first += group) {
+    std::vector<const view*> outputs(count);
+    for (std::size_t i = 0; i < count; ++i)
+      outputs[i] = i >= first && i < first + group ? &results[i] : &discarded[i];
+    launch part = work;
+    part.outputs = outputs;
+    const bool is_wanted =
+        std::any_of(outputs.begin(), outputs.end(), [](const view* v) { return v->memory; });
+    if (is_wanted && !executor.run(part)) return false;
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!results[i].memory) continue;
+    executor.run({work.space, nullptr, work.outputs.subspan(i, 1), std::array<const view*, 1>{&results[i]}});
+  }
+  return true;
+}
+
+/// Calls `run_pass(shader_plan&, const pass&)`, which returns false if the device cannot run that shader, and
+/// leaves any further launches to `executor`. The user's lambdas run here, so hold no lock.
+template <class RunPass>
+bool run_in_passes(backend& executor, const launch& work, const pass_limits& limits,
+                   const RunPass& run_pass) {
+  shader_plan shader(work);
+  if (shader.buffers() > limits.max_buffers && std::ssize(shader.outputs) >= limits.max_buffers) {
+    return run_output_groups(executor, work, static_cast<std::size_t>(limits.max_buffers - 1));
+  }
+  const auto run = [&](const pass& each) { return run_pass(shader, each); };
+  if (work.fold != nullptr) return run_fold(executor, shader, run);
+  return run({plan_walk(work.space.extents, shader.outputs, shader.inputs)});
+}
+
+}  // namespace vkx::detail
