@@ -47,6 +47,8 @@ class backend {
   /// The most bytes that one buffer of such a shader may span.
   virtual std::int64_t max_binding_bytes() const { return std::int64_t{1} << 31; }
   virtual void synchronize() {}
+  /// Why a run may return false, in Vulkan's words.
+  virtual std::string missing_features() const { return {}; }
 
   std::atomic<std::int64_t> kernels_compiled{0};
   std::atomic<std::int64_t> dispatches{0};

@@ -11,6 +11,7 @@
 
 #include "vkx/core/device.hpp"
 #include "vkx/core/discovery.hpp"
+#include "vkx/core/log.hpp"
 #include "vkx/cpu/backend.hpp"
 
 #if !defined(VKX_NO_VULKAN) && !defined(VKX_COMPILED)
@@ -93,16 +94,28 @@ inline device named_device(std::string_view name) {
   }
 }
 
+inline device announced(device chosen, std::string_view reason) {
+  log_line("the default device is '", chosen.name(), "': ", reason);
+  return chosen;
+}
+
 VKX_OUTLINE device choose_device() {
   const char* const named = std::getenv("VKX_DEVICE");
-  if (named != nullptr && *named != '\0') return named_device(named);
-  for (const auto& candidate : vulkan_discovery().candidates) {
+  if (named != nullptr && *named != '\0')
+    return announced(named_device(named), join({"VKX_DEVICE is ", named}));
+  const discovery& found = vulkan_discovery();
+  std::string why_cpu =
+      found.candidates.empty() ? found.why_none : "Vulkan has only software drivers, which are slower";
+  for (const auto& candidate : found.candidates) {
     try {
-      if (candidate->is_hardware()) return device(candidate->open());
-    } catch (const device_error&) {  // the next one, or the CPU, gives the same answers
+      if (candidate->is_hardware())
+        return announced(device(candidate->open()), "it is the best GPU that opens");
+    } catch (const device_error& cause) {  // the next one, or the CPU, gives the same answers
+      log_line("a GPU does not open: ", cause.what());
+      why_cpu = "no GPU opens";
     }
   }
-  return cpu();
+  return announced(cpu(), why_cpu);
 }
 
 }  // namespace detail
@@ -118,7 +131,7 @@ inline device default_device() {
 inline void set_default_device(const device& chosen) {
   detail::default_choice& choice = detail::the_default_choice();
   const std::lock_guard lock(choice.guard);
-  choice.chosen = chosen;
+  choice.chosen = detail::announced(chosen, "the program set it");
 }
 
 }  // namespace vkx

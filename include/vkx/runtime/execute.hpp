@@ -7,7 +7,7 @@
 
 #include "vkx/core/launch.hpp"
 #include "vkx/core/overlap.hpp"
-#include "vkx/runtime/transfer.hpp"
+#include "vkx/runtime/fallback.hpp"
 
 namespace vkx::detail {
 
@@ -32,30 +32,17 @@ class view_list {
   std::vector<const view*> pointers_;
 };
 
-/// An input on the CPU, without the repeats that broadcasting made.
-inline view input_on_host(const view& input) {
-  view distinct = input;
-  if (!input.memory) return distinct;
-  for (int axis = 0; axis < rank_of(input.extents); ++axis) {
-    if (input.strides[axis] == 0) distinct.extents[axis] = 1;
-  }
-  distinct.size = checked_size("eval", distinct.extents);
-  return moved_to(distinct, cpu());
-}
-
 VKX_OUTLINE void run_on_cpu_instead(backend& executor, const launch& work) {
-  const view_list inputs(work.inputs, input_on_host);
-  const view_list outputs(work.outputs, [](const view& output) {
-    return output.memory ? allocate_view({output.extents, output.size, cpu()}, output.type) : output;
-  });
-  launch on_host = work;
-  on_host.outputs = outputs;
-  on_host.inputs = inputs;
-  backend_of(cpu()).run(on_host);
-  for (std::size_t i = 0; i < work.outputs.size(); ++i) {
-    if (outputs[i].memory) copy_apart(executor, *work.outputs[i], moved_to(outputs[i], work.space.device));
-  }
-  ++executor.cpu_fallbacks;
+  fall_back_to_cpu(executor, work.fold == nullptr ? "a kernel" : "a reduction", work.space.extents,
+                   [&](cpu_stand_ins& host) {
+                     const view_list inputs(work.inputs, cpu_stand_ins::input);
+                     const view_list outputs(work.outputs,
+                                             [&](const view& output) { return host.output(output); });
+                     launch on_host = work;
+                     on_host.outputs = outputs;
+                     on_host.inputs = inputs;
+                     backend_of(cpu()).run(on_host);
+                   });
 }
 
 /// For a launch whose outputs are new.

@@ -25,6 +25,11 @@ class gpu_backend final : public backend {
 
   std::string name() const override { return gpu_.name; }
 
+  std::string missing_features() const override {
+    if (gpu_.can.has_float64) return gpu_.can.has_int64 ? "" : "shaderInt64";
+    return gpu_.can.has_int64 ? "shaderFloat64" : "shaderFloat64 and shaderInt64";
+  }
+
   std::shared_ptr<storage> allocate(std::size_t bytes) override {
     const auto lock = enter();
     return std::make_shared<device_storage>(*this, memory_, bytes);
