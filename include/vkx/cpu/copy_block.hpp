@@ -55,35 +55,16 @@ void transpose_elements(block_layout to, block_layout from, std::int64_t rows, s
   std::int64_t rows_done = 0;
   std::int64_t columns_done = 0;
 #if VKX_REGISTER_BYTES != 0
-  constexpr std::int64_t side = 16 / sizeof(T);
-  constexpr std::int64_t span =
-      reg::bytes > 16 ? 2 * side : side;  // wider registers take two squares at once
-  using vector = reg::of<T, span * sizeof(T)>;
-  constexpr std::make_index_sequence<span> every_lane;
+  constexpr std::int64_t side = reg::columns<T>::count;
+  constexpr std::int64_t span = reg::length<reg::of<T>>;
   rows_done = rows / side * side;
   columns_done = columns / span * span;
   for (std::int64_t column = 0; column < columns_done; column += span) {
     for (std::int64_t row = 0; row < rows_done; row += side) {
-      vector square[side];  // NOLINT(modernize-avoid-c-arrays): a template argument loses vector_size
+      const reg::columns<T> turned(from.at(row, column), from.column_step);
       VKX_UNROLL
-      for (std::int64_t i = 0; i < side; ++i) {
-        square[i] =
-            reg::pick<0, 1>(reg::load<reg::of<T, 16>>(from.at(row, column + i)),
-                            reg::load<reg::of<T, 16>>(from.at(row, column + span - side + i)), every_lane);
-      }
-      VKX_UNROLL
-      for (std::int64_t round = 1; round < side; round *= 2) {
-        vector mixed[side];  // NOLINT(modernize-avoid-c-arrays)
-        VKX_UNROLL
-        for (std::int64_t i = 0; i < side / 2; ++i) {
-          mixed[2 * i] = reg::interleave<0, side>(square[i], square[i + side / 2], every_lane);
-          mixed[2 * i + 1] = reg::interleave<side / 2, side>(square[i], square[i + side / 2], every_lane);
-        }
-        VKX_UNROLL
-        for (std::int64_t i = 0; i < side; ++i) square[i] = mixed[i];
-      }
-      VKX_UNROLL
-      for (std::int64_t i = 0; i < side; ++i) std::memcpy(to.at(row + i, column), &square[i], sizeof(vector));
+      for (std::int64_t i = 0; i < side; ++i)
+        std::memcpy(to.at(row + i, column), &turned.each[i], reg::bytes);
     }
   }
 #endif

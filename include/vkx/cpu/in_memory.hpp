@@ -1,6 +1,8 @@
 // Lanes in plain arrays, for the CPU loops that are not elementwise kernels.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -24,6 +26,20 @@ struct in_memory {
     }
   }
 
+  /// Each lane reads `Count` elements in a row.
+  template <std::size_t Count>
+  VKX_INLINE static std::array<V, Count> load_records(const std::byte* first) {
+    if constexpr (complex_element<T>) {
+      const auto parts = Family::template load_records<typename V::part, 2 * Count>(first);
+      std::array<V, Count> fields;
+      VKX_UNROLL
+      for (std::size_t i = 0; i < Count; ++i) fields[i] = {parts[2 * i], parts[2 * i + 1]};
+      return fields;
+    } else {
+      return Family::template load_records<V, Count>(first);
+    }
+  }
+
   /// The same value in every lane.
   VKX_INLINE static V repeat(const T& value) {
     if constexpr (complex_element<T>) {
@@ -40,6 +56,21 @@ struct in_memory {
     } else {
       Family::template store<T>(at, x, false);
     }
+  }
+
+  // The same two where the array may end after `available` elements.
+  VKX_INLINE static V load_some(const T* from, std::int64_t available) {
+    if (available >= Family::width) return load(from);
+    std::array<T, Family::width> padded{};
+    std::copy_n(from, available, padded.data());
+    return load(padded.data());
+  }
+
+  VKX_INLINE static void store_some(T* to, std::int64_t available, const V& x) {
+    if (available >= Family::width) return store(to, 0, x);
+    std::array<T, Family::width> padded;
+    store(padded.data(), 0, x);
+    std::copy_n(padded.data(), available, to);
   }
 };
 

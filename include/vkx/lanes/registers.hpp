@@ -79,8 +79,42 @@ VKX_INLINE R interleave(R a, R b, std::index_sequence<I...> /*lanes*/) {
   return __builtin_shufflevector(a, b, (I / Group * Group + First + I % Group / 2 + I % 2 * length<R>)...);
 }
 
-#ifdef VKX_X86
+/// A register of 16-byte parts that lie `step` bytes apart.
+template <class T, std::size_t Bytes>
+VKX_INLINE of<T, Bytes> load_parts(const std::byte* from, std::int64_t step) {
+  if constexpr (Bytes == 16) {
+    return load<of<T, Bytes>>(from);
+  } else {
+    return pick<0, 1>(load_parts<T, Bytes / 2>(from, step),
+                      load_parts<T, Bytes / 2>(from + std::int64_t{Bytes / 32} * step, step),
+                      std::make_index_sequence<Bytes / sizeof(T)>{});
+  }
+}
 
+/// The 16 bytes of columns at the start of some rows, each column in a register.
+template <class T>
+struct columns {
+  static constexpr std::int64_t count = 16 / sizeof(T);
+  of<T> each[count];  // NOLINT(modernize-avoid-c-arrays): a template argument loses vector_size
+
+  VKX_INLINE columns(const std::byte* first_row, std::int64_t pitch) {
+    constexpr std::make_index_sequence<length<of<T>>> every_lane;
+    VKX_UNROLL
+    for (std::int64_t i = 0; i < count; ++i)
+      each[i] = load_parts<T, bytes>(first_row + i * pitch, count * pitch);
+    VKX_UNROLL
+    for (std::int64_t round = 1; round < count; round *= 2) {
+      const columns old = *this;
+      VKX_UNROLL
+      for (std::int64_t i = 0; i < count / 2; ++i) {
+        each[2 * i] = interleave<0, count>(old.each[i], old.each[i + count / 2], every_lane);
+        each[2 * i + 1] = interleave<count / 2, count>(old.each[i], old.each[i + count / 2], every_lane);
+      }
+    }
+  }
+};
+
+#ifdef VKX_X86
 using integers = of<long long>;
 
 VKX_INLINE of<float> sqrt(of<float> x) { return VKX_X86(sqrt_ps)(x); }

@@ -1,6 +1,7 @@
 // SIMD lanes, held as register-sized pieces: g++ handles wider vector types badly.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -110,6 +111,25 @@ struct simd_family : host_traits {
       second.raw[i] = reg::pick<1, 2>(a, b, every_lane<T>{});
     }
     return {first, second};
+  }
+
+  /// Each lane reads `Count` values in a row, which fill 16 bytes or more.
+  template <lanes V, std::size_t Count>
+  VKX_INLINE static std::array<V, Count> load_records(const std::byte* from) {
+    using T = element_t<V>;
+    constexpr std::size_t side = reg::columns<T>::count;
+    std::array<V, Count> fields;
+    VKX_UNROLL
+    for (std::size_t done = 0; done < Count; done += side) {
+      const std::size_t first = std::min(done, Count - side);
+      VKX_UNROLL
+      for (std::size_t i = 0; i < pieces<T>; ++i) {
+        const reg::columns<T> turned(from + i * reg::bytes * Count + first * sizeof(T), Count * sizeof(T));
+        VKX_UNROLL
+        for (std::size_t j = 0; j < side; ++j) fields[first + j].raw[i] = turned.each[j];
+      }
+    }
+    return fields;
   }
 
   template <class Stored, lanes V>

@@ -54,6 +54,14 @@ struct single_family : host_traits {
     return {load<V, element_t<V>>(from), load<V, element_t<V>>(from + sizeof(element_t<V>))};
   }
 
+  template <lanes V, std::size_t Count>
+  VKX_INLINE static std::array<V, Count> load_records(const std::byte* from) {
+    std::array<V, Count> fields;
+    for (std::size_t i = 0; i < Count; ++i)
+      fields[i] = load<V, element_t<V>>(from + i * sizeof(element_t<V>));
+    return fields;
+  }
+
   template <class Stored, lanes V>
   VKX_INLINE static void store(std::byte* to, const V& x, bool /*stream*/) {
     const auto value = static_cast<Stored>(x.raw);

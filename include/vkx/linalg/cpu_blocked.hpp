@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "vkx/linalg/cpu_eliminate.hpp"
-#include "vkx/linalg/cpu_small.hpp"
+#include "vkx/linalg/cpu_tiny.hpp"
 
 namespace vkx::detail {
 inline namespace VKX_ISA {
@@ -150,7 +150,7 @@ T* matrix_in(const view& batch, std::int64_t index) {
 
 template <class T>
 void factor_on_cpu(const factor_task& task) {
-  if (task.order() <= small_order_on_cpu) return small_lu<T>::run(task);
+  if (task.order() <= small_order_on_cpu) return factor_small<T>(task);
   const bool shares_each_matrix = task.order() > 2 * band_size && task.count() < 8;
   share_among_threads(task.count(), !shares_each_matrix, [&](std::int64_t first, std::int64_t end) {
     if (first == end) return;

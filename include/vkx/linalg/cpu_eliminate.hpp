@@ -36,7 +36,8 @@ class band {
   band(row_major<T> rows, std::int64_t depth, std::int64_t columns)
       : home_(rows), depth_(depth), columns_(columns) {
     for (std::int64_t column = 0; column < columns; column += width) {
-      for (std::int64_t i = 0; i < depth; ++i) strip(column)[i] = load(rows.at(i, column), columns - column);
+      for (std::int64_t i = 0; i < depth; ++i)
+        strip(column)[i] = memory::load_some(rows.at(i, column), columns - column);
     }
   }
 
@@ -67,7 +68,7 @@ class band {
   void write_back() {
     for (std::int64_t column = 0; column < columns_; column += width) {
       for (std::int64_t i = 0; i < depth_; ++i)
-        store(home_.at(i, column), columns_ - column, strip(column)[i]);
+        memory::store_some(home_.at(i, column), columns_ - column, strip(column)[i]);
     }
   }
 
@@ -85,20 +86,6 @@ class band {
 
   V* strip(std::int64_t column) { return strips_.data() + column / width * band_size; }
 
-  VKX_INLINE static V load(const T* from, std::int64_t available) {
-    if (available >= width) return memory::load(from);
-    std::array<T, width> padded{};
-    std::copy_n(from, available, padded.data());
-    return memory::load(padded.data());
-  }
-
-  VKX_INLINE static void store(T* to, std::int64_t available, const V& x) {
-    if (available >= width) return memory::store(to, 0, x);
-    std::array<T, width> padded;
-    memory::store(padded.data(), 0, x);
-    std::copy_n(padded.data(), available, to);
-  }
-
   /// Takes row `k` out of the rows [first, end) of one strip.
   VKX_INLINE void settle(row_major<T> square, std::int64_t column, std::int64_t k, std::int64_t first,
                          std::int64_t end) {
@@ -114,7 +101,7 @@ class band {
       std::array<V, Rows> tile;
       VKX_UNROLL
       for (std::int64_t i = 0; i < Rows; ++i) {
-        tile.begin()[i] = load(target.at(i, column), columns_ - column);
+        tile.begin()[i] = memory::load_some(target.at(i, column), columns_ - column);
         prefetch(target.at(i, column), Rows * target.pitch * std::int64_t{sizeof(T)});
       }
       const V* const own = strip(column);
@@ -127,7 +114,8 @@ class band {
         }
       }
       VKX_UNROLL
-      for (std::int64_t i = 0; i < Rows; ++i) store(target.at(i, column), columns_ - column, tile.begin()[i]);
+      for (std::int64_t i = 0; i < Rows; ++i)
+        memory::store_some(target.at(i, column), columns_ - column, tile.begin()[i]);
     }
   }
 
