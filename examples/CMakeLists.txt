@@ -6,5 +6,5 @@ foreach(source IN LISTS sources)
   target_link_libraries(${name} PRIVATE vkx::compiled doctest::doctest)
   add_test(NAME example_${name} COMMAND ${name})
   set_tests_properties(example_${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)" ENVIRONMENT
-    "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation;VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
+    "VKX_CACHE_DIR=${PROJECT_BINARY_DIR}/shader-cache;VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation;VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
 endforeach()

@@ -50,6 +50,20 @@ TEST_CASE("files as people save them") {
   CHECK_VALUES(load<int>("array real general", "1 1\n1.2e+01\n"), 12);
 }
 
+TEST_CASE("a line may end anywhere in the parts that are read at a time") {
+  constexpr int entries = 70'000;
+  for (const std::string ending : {"\n", "\r\n", "\r"}) {
+    std::string lines;
+    for (int i = 0; i < entries; ++i) lines += "1 1 3" + ending;
+    for (const std::size_t padding : {0, 1, 2, 3, 4, 5, 6, 600'000}) {
+      const std::string start = '%' + std::string(padding, 'x') + ending + "1 1 ";
+      CHECK_VALUES(load("coordinate real general", start + "70000" + ending + lines), 3 * entries);
+      CHECK_REFUSES(load("coordinate real general", start + "70001" + ending + lines + "1 2 3"),
+                    vkx::io_error, "line 70004: the column");
+    }
+  }
+}
+
 TEST_CASE("a malformed file names its line") {
   const auto refuses = [](const std::string& kind, const std::string& body, const std::string& words) {
     CHECK_REFUSES(load(kind, body), vkx::io_error, words);

@@ -20,7 +20,7 @@ constexpr std::array orders{1, 2, 3, 4, 5, 6, 7, 32, 33, 58, 64, 65, 129, 224};
 DEVICE_TEST("a permutation's determinant is its sign") {
   std::mt19937 random(1);
   for (const int n : orders) {
-    const std::size_t count = n < 40 ? 19 : 2;
+    const std::size_t count = n < 5 ? 275 : n < 40 ? 19 : 2;
     const auto size = static_cast<std::size_t>(n);
     std::vector<float> elements(count * size * size);
     std::vector<float> signs(count, 1);
@@ -35,7 +35,9 @@ DEVICE_TEST("a permutation's determinant is its sign") {
       }
     }
     INFO("order ", n);
-    CHECK(vkx::det(vkx::from_host(elements, {count, n, n})).to_vector() == signs);
+    const auto matrices = vkx::from_host(elements, {count, n, n});
+    CHECK(vkx::det(matrices).to_vector() == signs);
+    CHECK(vkx::det(matrices.matrix_transpose()).to_vector() == signs);
   }
 }
 

@@ -1,3 +1,6 @@
+#include <map>
+#include <random>
+
 #include "tests/support/test.hpp"
 
 using vkx::coo;
@@ -20,6 +23,27 @@ DEVICE_TEST("the constructors sort, add up duplicates and keep stored zeros") {
   CHECK_VALUES(t.columns(), 0, 2, 1);
   CHECK_VALUES(vkx::to_dense(t.to(vkx::cpu()).to(dev)), 2, 0, 4, 0, 0, 0, 0, 4, 0);
   CHECK_REFUSES(t.columns().assign(t.columns().slice(0)), vkx::value_error, "read-only");
+}
+
+DEVICE_TEST("random places come out as a map would order and add them") {
+  std::mt19937_64 random(1);
+  for (const std::int64_t extent : {std::int64_t{3}, std::int64_t{5000}, std::int64_t{1} << 57}) {
+    constexpr std::size_t count = 3000;
+    std::vector<std::int64_t> indices(2 * count);
+    for (std::int64_t& index : indices)
+      index = static_cast<std::int64_t>(random() % 61) * (extent / 61 + 1) % extent;
+    std::map<std::array<std::int64_t, 2>, int> expected;
+    for (std::size_t i = 0; i < count; ++i) expected[{indices[i], indices[count + i]}] += static_cast<int>(i);
+    const coo<int> s(vkx::from_host(indices, {2, count}), vkx::arange<int>(count), {extent, extent});
+    std::vector<std::int64_t> places;
+    std::vector<int> sums;
+    for (const auto& [place, sum] : expected) {
+      places.insert(places.end(), place.begin(), place.end());
+      sums.push_back(sum);
+    }
+    CHECK(s.indices().transpose().to_vector() == places);
+    CHECK(s.values().to_vector() == sums);
+  }
 }
 
 DEVICE_TEST("conversions keep the values, of any width") {

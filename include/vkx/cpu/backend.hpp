@@ -7,12 +7,9 @@
 #include <new>
 #include <string>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
 #include "vkx/core/device.hpp"
 #include "vkx/cpu/elementwise.hpp"
+#include "vkx/cpu/host_memory.hpp"
 #include "vkx/cpu/reduction.hpp"
 
 namespace vkx::detail {
@@ -20,22 +17,13 @@ namespace vkx::detail {
 class host_storage final : public storage {
  public:
   host_storage(backend& owner, std::size_t bytes)
-      : storage(owner, bytes), block_(::operator new(bytes + cache_line, std::nothrow)) {
-    if (block_ == nullptr) fail<out_of_memory>("allocate", "the host has no room for ", bytes, " bytes");
-    host = aligned(cache_line);
-#ifdef __linux__
-    // Fresh pages cost more than most kernels do; huge ones cost far less.
-    constexpr std::size_t page = 4096;
-    if (bytes >= std::size_t{4} << 20) madvise(aligned(page), bytes - page, MADV_HUGEPAGE);
-#endif
+      : storage(owner, bytes), block_bytes_(bytes + cache_line), block_(host_memory().take(block_bytes_)) {
+    host = aligned_up(block_, cache_line);
   }
-  ~host_storage() override { ::operator delete(block_); }
+  ~host_storage() override { host_memory().give_back(block_, block_bytes_); }
 
  private:
-  std::byte* aligned(std::size_t alignment) const {
-    return static_cast<std::byte*>(block_) + (0 - reinterpret_cast<std::uintptr_t>(block_)) % alignment;
-  }
-
+  std::size_t block_bytes_;
   void* block_;
 };
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include "vkx/lanes/registers.hpp"
@@ -21,6 +22,18 @@ struct block_layout {
     return first + row * row_step + column * column_step;
   }
 };
+
+/// Calls `use` with an element's size as a constant, with which a `memcpy` is a mere move.
+template <class Use>
+void with_constant_size(std::int64_t bytes, const Use& use) {
+  switch (bytes) {
+    case 1: return use(std::integral_constant<std::size_t, 1>());
+    case 2: return use(std::integral_constant<std::size_t, 2>());
+    case 4: return use(std::integral_constant<std::size_t, 4>());
+    case 8: return use(std::integral_constant<std::size_t, 8>());
+    default: return use(std::integral_constant<std::size_t, 16>());
+  }
+}
 
 inline namespace VKX_ISA {
 
@@ -87,15 +100,9 @@ VKX_OUTLINE void copy_block(int bytes, block_layout to, block_layout from, std::
     return;
   }
   const bool transposes = to.column_step == bytes && from.row_step == bytes && from.column_step != 0;
-  switch (bytes) {
-    case 1: return copy_elements<1>(to, from, rows, columns);
-    case 2: return copy_elements<2>(to, from, rows, columns);
-    case 4:
-      return (transposes ? transpose_elements<std::uint32_t> : copy_elements<4>)(to, from, rows, columns);
-    case 8:
-      return (transposes ? transpose_elements<std::uint64_t> : copy_elements<8>)(to, from, rows, columns);
-    default: return copy_elements<16>(to, from, rows, columns);
-  }
+  if (transposes && bytes == 4) return transpose_elements<std::uint32_t>(to, from, rows, columns);
+  if (transposes && bytes == 8) return transpose_elements<std::uint64_t>(to, from, rows, columns);
+  with_constant_size(bytes, [&](auto size) { copy_elements<size>(to, from, rows, columns); });
 }
 
 }  // namespace VKX_ISA

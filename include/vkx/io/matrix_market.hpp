@@ -102,8 +102,9 @@ class matrix_market_reader {
     }
     if (text_.find_line()) text_.refuse("there are more entries than the header's ", header_.entries);
     rows_.insert(rows_.end(), columns_.begin(), columns_.end());
-    return {coordinates{{header_.rows, header_.columns}, std::ssize(values_), std::move(rows_)},
-            from_host(values_, target)};
+    columns_ = index_list();  // sorting needs the room
+    tensor<T> values = from_host(std::exchange(values_, {}), target);
+    return {coordinates{{header_.rows, header_.columns}, values.size(), std::move(rows_)}, values};
   }
 
  private:
@@ -165,7 +166,7 @@ class matrix_market_reader {
   matrix_market_header header_;
   index_list rows_;
   index_list columns_;
-  std::vector<T> values_;
+  std::vector<T, pool_allocator<T>> values_;
 };
 
 /// Floats are written as doubles, so that a reader that has only double gets the same values too.

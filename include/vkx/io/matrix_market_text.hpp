@@ -13,16 +13,14 @@
 #include <utility>
 
 #include "vkx/core/dtype.hpp"
-#include "vkx/io/file.hpp"
+#include "vkx/core/file.hpp"
 
 namespace vkx::detail {
 
 class matrix_market_text {
  public:
-  explicit matrix_market_text(const std::filesystem::path& path)
-      : file_("load_matrix_market", path),
-        text_(file_.read_text(file_.bytes_left(), "the text")),
-        at_(text_.c_str()) {
+  explicit matrix_market_text(const std::filesystem::path& path) : file_("load_matrix_market", path) {
+    read_lines();
     if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF"))
       refuse("the text is UTF-16; save it as UTF-8");
     if (text_.starts_with("\x1F\x8B")) refuse("the file is compressed; unpack it with gunzip");
@@ -37,18 +35,21 @@ class matrix_market_text {
     file_.refuse("line ", line_, ": ", cause...);
   }
 
-  std::int64_t bytes_left() const { return end() - at_; }
+  std::int64_t bytes_left() const {
+    return end() - at_ + std::ssize(partial_line_) + static_cast<std::int64_t>(file_.bytes_left());
+  }
 
   /// Moves to the next word, past blank lines and, if asked, comments. Returns false at the end of the file.
   bool find_line(bool skips_comments = true) {
-    for (skip_blanks(); at_ != end() && (is_line_break(*at_) || (skips_comments && *at_ == '%'));
-         skip_blanks()) {
+    while (at_ != end() || read_lines()) {
+      skip_blanks();
+      if (at_ != end() && !is_line_break(*at_) && !(skips_comments && *at_ == '%')) return true;
       at_ = std::find_if(at_, end(), is_line_break);
       if (at_ == end()) break;
       at_ += at_[0] == '\r' && at_[1] == '\n' ? 2 : 1;
       ++line_;
     }
-    return at_ != end();
+    return false;
   }
 
   /// Nothing but a comment may follow on this line.
@@ -96,6 +97,27 @@ class matrix_market_text {
 
   const char* end() const { return text_.c_str() + text_.size(); }
 
+  /// Replaces the text by the next whole lines, if there are any. A part at a time stays in the cache.
+  VKX_OUTLINE bool read_lines() {
+    constexpr std::uint64_t part_bytes = 1 << 18;
+    text_ = std::exchange(partial_line_, {});
+    while (file_.bytes_left() > 0) {
+      const std::size_t known = text_.size();
+      text_.resize(known + std::min(part_bytes, file_.bytes_left()));
+      file_.read(&text_[known], text_.size() - known);
+      // The last byte is left out, as it may be half of a CRLF.
+      const std::size_t found =
+          std::string_view(text_).substr(known, text_.size() - known - 1).find_last_of("\r\n");
+      if (found == std::string_view::npos || file_.bytes_left() == 0) continue;
+      const std::size_t whole = known + found + (text_.compare(known + found, 2, "\r\n") == 0 ? 2 : 1);
+      partial_line_ = text_.substr(whole);
+      text_.resize(whole);
+      break;
+    }
+    at_ = text_.c_str();
+    return !text_.empty();
+  }
+
   void skip_blanks() {
     while (is_blank(*at_)) ++at_;
   }
@@ -135,7 +157,8 @@ class matrix_market_text {
 
   input_file file_;
   std::string text_;
-  const char* at_;
+  std::string partial_line_;
+  const char* at_ = nullptr;
   std::int64_t line_ = 1;
 };
 

@@ -10,8 +10,8 @@
 #include <string_view>
 
 #include "vkx/core/dtype.hpp"
+#include "vkx/core/file.hpp"
 #include "vkx/core/shape.hpp"
-#include "vkx/io/file.hpp"
 
 namespace vkx::detail {
 

@@ -38,29 +38,16 @@ VKX_OUTLINE view evaluate_launch(backend& executor, launch work, dtype type) {
   return result;
 }
 
-inline view on_host(const view& v) { return v.memory ? moved_to(v, cpu()) : v; }
-
-inline view fresh_on_host(const view& v) {
-  return v.memory ? allocate_view({v.extents, v.size, cpu()}, v.type) : v;
-}
-
-inline void copy_back(backend& executor, const view& to, const view& from) {
-  if (to.memory) copy_apart(executor, to, moved_to(from, to.device));
-}
-
 VKX_OUTLINE void run_factor(backend& executor, const lu_code& code, const factor_task& task) {
   if (executor.is_cpu()) {
     code.factor_on_cpu(task);
     ++executor.dispatches;
   } else if (!gpu_lu(executor, code, task.order()).factor(task)) {
-    const factor_task moved{on_host(task.matrices), fresh_on_host(task.mantissas),
-                            fresh_on_host(task.exponents), fresh_on_host(task.permutation)};
-    code.factor_on_cpu(moved);
-    if (task.keeps_factors()) copy_back(executor, task.matrices, moved.matrices);
-    for (const auto part : {&factor_task::mantissas, &factor_task::exponents, &factor_task::permutation}) {
-      copy_back(executor, task.*part, moved.*part);
-    }
-    ++executor.cpu_fallbacks;
+    fall_back_to_cpu(executor, "lu", task.matrices.extents, [&](cpu_stand_ins& host) {
+      code.factor_on_cpu({task.keeps_factors() ? host.updated(task.matrices) : host.input(task.matrices),
+                          host.output(task.mantissas), host.output(task.exponents),
+                          host.output(task.permutation)});
+    });
   }
 }
 
@@ -69,11 +56,10 @@ VKX_OUTLINE void run_solve(backend& executor, const lu_code& code, const solve_t
     code.solve_on_cpu(task);
     ++executor.dispatches;
   } else if (!gpu_lu(executor, code, task.order()).solve(task)) {
-    const solve_task moved{on_host(task.factors), on_host(task.permutation), on_host(task.right_sides),
-                           fresh_on_host(task.solutions), task.is_homogeneous};
-    code.solve_on_cpu(moved);
-    copy_back(executor, task.solutions, moved.solutions);
-    ++executor.cpu_fallbacks;
+    fall_back_to_cpu(executor, "solve", task.solutions.extents, [&](cpu_stand_ins& host) {
+      code.solve_on_cpu({host.input(task.factors), host.input(task.permutation), host.input(task.right_sides),
+                         host.output(task.solutions), task.is_homogeneous});
+    });
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+
 #include <cstdint>
 #include <limits>
 #include <numeric>
@@ -9,10 +10,11 @@
 #include <vector>
 
 #include "vkx/core/view.hpp"
+#include "vkx/cpu/host_memory.hpp"
 
 namespace vkx::detail {
 
-using index_list = std::vector<std::int64_t>;
+using index_list = std::vector<std::int64_t, pool_allocator<std::int64_t>>;
 
 inline index_list first_indices(std::int64_t count) {
   index_list list(static_cast<std::size_t>(count));
@@ -46,13 +48,19 @@ struct coordinates {
     return true;
   }
 
-  coordinates picked(const index_list& entries) const {
-    coordinates result{extents, std::ssize(entries)};
-    auto next = result.indices.begin();
-    for (int axis = 0; axis < rank(); ++axis) {
-      for (const std::int64_t entry : entries) *next++ = at(axis, entry);
+  /// Keeps the first of each run of equal places, and the matching items of `beside`.
+  void drop_repeats(index_list& beside) {
+    std::int64_t kept = 0;
+    for (std::int64_t entry = 0; entry < count; ++entry) {
+      if (kept > 0 && compare(kept - 1, *this, entry) == 0) continue;
+      for (int axis = 0; axis < rank(); ++axis) at(axis, kept) = at(axis, entry);
+      beside.begin()[kept++] = beside.begin()[entry];
     }
-    return result;
+    for (int axis = rank(); axis > 0; --axis) {
+      indices.erase(indices.begin() + (axis - 1) * count + kept, indices.begin() + axis * count);
+    }
+    count = kept;
+    beside.resize(static_cast<std::size_t>(kept));
   }
 
   /// Where each place lies in the storage of a view that broadcasts to `extents`.
@@ -69,31 +77,6 @@ struct coordinates {
 /// Entries of a list, as places in a vector of that length.
 inline coordinates along_vector(std::int64_t length, index_list entries) {
   return {{length}, std::ssize(entries), std::move(entries)};
-}
-
-/// The entries in row-major order of their places; equal places keep their own order.
-VKX_OUTLINE index_list sorted_entries(const coordinates& places) {
-  // As many axes as fit go into one key, since comparing through the lists would miss the cache each time.
-  struct keyed {
-    std::uint64_t key;
-    std::int64_t entry;
-  };
-  std::vector<keyed> order(static_cast<std::size_t>(places.count));
-  for (std::int64_t entry = 0; entry < places.count; ++entry) order.begin()[entry].entry = entry;
-  std::uint64_t room = std::numeric_limits<std::uint64_t>::max();
-  for (int axis = 0; axis < places.rank(); ++axis) {
-    const auto extent = static_cast<std::uint64_t>(std::max<std::int64_t>(places.extents[axis], 1));
-    if (extent > room) break;
-    room /= extent;
-    for (keyed& each : order)
-      each.key = each.key * extent + static_cast<std::uint64_t>(places.at(axis, each.entry));
-  }
-  std::stable_sort(order.begin(), order.end(), [&](const keyed& a, const keyed& b) {
-    return a.key != b.key ? a.key < b.key : places.compare(a.entry, places, b.entry) < 0;
-  });
-  index_list entries(order.size());
-  std::transform(order.begin(), order.end(), entries.begin(), [](const keyed& each) { return each.entry; });
-  return entries;
 }
 
 /// Two canonical lists merged. For each place, its entry in either list, or -1.

@@ -7,6 +7,7 @@
 #include "vkx/autodiff/backward_pass.hpp"
 #include "vkx/expr/tensor.hpp"
 #include "vkx/sparse/move_elements.hpp"
+#include "vkx/sparse/sort_places.hpp"
 
 namespace vkx::detail {
 
@@ -40,31 +41,42 @@ tensor<T> take_entries(const tensor<T>& values, index_list entries) {
                                   along_vector(values.size(), std::move(entries)))));
 }
 
-/// Sorts the places, and adds up the values of equal ones in pairs, on the values' device.
+/// Adds the values of each run of equal places into its first, in pairs. `order` gives each place's value.
+template <element T>
+void add_up_repeats(const coordinates& sorted, const index_list& order, const tensor<T>& values) {
+  std::vector<offset_range> runs;
+  for (std::int64_t entry = 1; entry < sorted.count; ++entry) {
+    if (sorted.compare(entry - 1, sorted, entry) != 0) continue;
+    if (runs.empty() || runs.back().last != entry - 1) runs.push_back({entry - 1, entry});
+    runs.back().last = entry;
+  }
+  for (std::int64_t gap = 1; !runs.empty(); gap *= 2) {
+    index_list firsts;
+    index_list seconds;
+    for (const offset_range run : runs) {
+      for (std::int64_t entry = run.first; entry + gap <= run.last; entry += 2 * gap) {
+        firsts.push_back(order.begin()[entry]);
+        seconds.push_back(order.begin()[entry + gap]);
+      }
+    }
+    const tensor<T> sums = take_entries(values, firsts) + take_entries(values, seconds);
+    move_elements(backend_of(values.device()), elements_of(values), firsts, elements_of(sums),
+                  first_indices(sums.size()));
+    std::erase_if(runs, [&](const offset_range& run) { return run.length() <= 2 * gap; });
+  }
+}
+
+/// Sorts the places, and adds up the values of equal ones, on the values' device.
 template <element T>
 tensor<T> make_canonical(coordinates& places, tensor<T> values) {
   if (places.is_canonical()) return values;
-  const index_list order = sorted_entries(places);
-  places = places.picked(order);
-  values = take_entries(values, order);
-  while (!places.is_canonical()) {
-    index_list kept;
-    index_list paired;  // among those kept
-    index_list partners;
-    for (std::int64_t entry = 0; entry < places.count; ++entry) {
-      kept.push_back(entry);
-      if (entry + 1 == places.count || places.compare(entry, places, entry + 1) != 0) continue;
-      paired.push_back(std::ssize(kept) - 1);
-      partners.push_back(++entry);
-    }
-    const tensor<T> fewer = take_entries(values, kept);
-    const tensor<T> sums = take_entries(fewer, paired) + take_entries(values, partners);
-    move_elements(backend_of(values.device()), elements_of(fewer), paired, elements_of(sums),
-                  first_indices(sums.size()));
-    places = places.picked(kept);
-    values = fewer;
+  index_list order = sort_places(places);
+  if (!places.is_canonical()) {
+    values = values.clone();
+    add_up_repeats(places, order, values);
+    places.drop_repeats(order);
   }
-  return values;
+  return take_entries(values, std::move(order));
 }
 
 /// Each gradient goes back to the element that was gathered, which broadcasting may have given out often.

@@ -90,7 +90,8 @@ VKX_OUTLINE coordinates checked_coo(const tensor<std::int64_t>& indices, const s
                       ", nnz), not ", indices.shape());
   }
   require_vector("coo", "with those indices, the values", values, indices.shape()[1]);
-  coordinates places{extents, indices.shape()[1], indices.to_vector()};
+  coordinates places{extents, indices.shape()[1]};
+  indices.copy_to(places.indices);
   require_in_range("coo", places);
   return places;
 }
@@ -103,7 +104,7 @@ VKX_OUTLINE coordinates checked_csr(const tensor<std::int64_t>& row_offsets,
   require_vector("csr", "the row offsets", row_offsets.shape(), extents[0] + 1);
   require_vector("csr", "the columns", columns.shape(), columns.size());
   require_vector("csr", "with those columns, the values", values, columns.size());
-  const index_list offsets = row_offsets.to_vector();
+  const std::vector<std::int64_t> offsets = row_offsets.to_vector();
   if (const auto fall = std::is_sorted_until(offsets.begin(), offsets.end()); fall != offsets.end()) {
     fail<value_error>("csr", "the row offsets fall from ", fall[-1], " to ", *fall, " at position ",
                       fall - offsets.begin());
