@@ -1,7 +1,7 @@
 # A shared library, so that each test links in a moment rather than against all of shaderc.
-add_library(vkx_test_support SHARED support/main.cpp)
+add_library(vkx_test_support SHARED support/main.cpp support/strict_limits.cpp support/strict_memory.cpp)
 target_link_libraries(vkx_test_support PUBLIC vkx_headers doctest::doctest PRIVATE vkx::compiled)
-target_include_directories(vkx_test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(vkx_test_support PUBLIC ${PROJECT_SOURCE_DIR} ${VKX_VULKAN_INCLUDE_DIR})
 target_compile_definitions(vkx_test_support PUBLIC VKX_COMPILED DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # Parsing the headers is a third of a small test's compile time, so it is done once.
@@ -11,7 +11,7 @@ target_link_libraries(vkx_test_header PRIVATE vkx_test_support)
 target_precompile_headers(vkx_test_header PRIVATE support/test.hpp)
 
 # These make so many kernels that optimising them would take minutes, and they test no code that depends on it.
-set(unoptimised autodiff_every_op linalg_gradient sparse_ops)
+set(unoptimised autodiff_every_op linalg_gradient sparse_ops vulkan_validation)
 
 # Each <folder>/<name>_test.cpp is the program and the test <folder>_<name>.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
@@ -27,6 +27,7 @@ foreach(source IN LISTS sources)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+target_link_libraries(vulkan_validation PRIVATE vkx::detail_vulkan)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)
 

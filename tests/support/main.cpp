@@ -1,7 +1,7 @@
 // The tests' entry point. VKX_TEST_MODE picks how Vulkan is used:
 //   unset     as the driver offers it
-//   staging   through the staging path that a discrete GPU needs
-//   minimum   staged, and within the specification's minimum limits
+//   staging   with device memory that the host cannot map, as on a discrete GPU
+//   minimum   the same, with host memory that is not coherent, and the specification's minimum limits
 //   cpu       not at all, for a quick run
 #define DOCTEST_CONFIG_IMPLEMENTATION_IN_DLL
 #define DOCTEST_CONFIG_IMPLEMENT
@@ -10,7 +10,9 @@
 #include <cstdlib>
 #include <iostream>
 #include <string_view>
+#include <vector>
 
+#include "tests/support/strict_device.hpp"
 #include "tests/support/test.hpp"
 
 #ifdef __linux__
@@ -21,12 +23,34 @@ namespace {
 
 std::atomic<int> validation_messages = 0;
 
+void note_validation_message(const char* message) {
+  std::cerr << "validation: " << message << '\n';
+  ++validation_messages;
+}
+
 std::string_view mode() {
   const char* const chosen = std::getenv("VKX_TEST_MODE");
   return chosen == nullptr ? "" : chosen;
 }
 
+std::vector<test::hooks>& added_hooks() {
+  static auto* const kept = new std::vector<test::hooks>;
+  return *kept;
+}
+
+test::entry_point with_all_hooks(std::string_view name, test::entry_point next) {
+  if (mode() == "staging" || mode() == "minimum") next = test::separate_memory(name, next);
+  if (mode() == "minimum") next = test::minimum_limits(name, test::incoherent_memory(name, next));
+  for (const test::hooks each : added_hooks()) next = each(name, next);
+  return next;
+}
+
 }  // namespace
+
+bool test::add_hooks(hooks added) {
+  added_hooks().push_back(added);
+  return true;
+}
 
 std::vector<vkx::device> test::devices() {
   if (mode() == "cpu") return {vkx::cpu()};
@@ -46,15 +70,12 @@ void test::on_each_device(void (*body)(const vkx::device&)) {
 int main(int argc, char** argv) {
   // The layer checks hazards between submissions only if asked in this way.
   setenv("VK_LAYER_ENABLES", "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT", 0);
-  vkx::detail::settings_for_vulkan = {
-      .on_validation_message =
-          [](const char* message) {
-            std::cerr << "validation: " << message << '\n';
-            ++validation_messages;
-          },
-      .forces_staging = mode() == "staging" || mode() == "minimum",
-      .forces_minimum_limits = mode() == "minimum",
-  };
+  setenv("VKX_CACHE_DIR", "", 1);  // tests count compilations, and must leave the user's cache alone
+  if (!mode().empty() && mode() != "staging" && mode() != "minimum" && mode() != "cpu") {
+    std::cerr << "VKX_TEST_MODE: '" << mode() << "' is not one of staging, minimum and cpu\n";
+    return EXIT_FAILURE;
+  }
+  vkx::detail::settings_for_vulkan = {note_validation_message, with_all_hooks};
   const int status = doctest::Context(argc, argv).run();
 #ifdef __linux__
   // Devices live to the end. At exit the validation layer forgets their objects, which then look leaked.

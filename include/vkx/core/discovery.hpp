@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "vkx/core/device.hpp"
@@ -25,14 +26,14 @@ struct discovery {
   std::string why_none;
 };
 
+using entry_point = void (*)();
+
 /// Switches for tests, which must set them before the first use of Vulkan.
 struct vulkan_settings {
   /// If set, turns on the validation layer with synchronization checks, and receives its messages.
   void (*on_validation_message)(const char* message) = nullptr;
-  /// Treats device memory as unreachable from the host, as on a discrete GPU.
-  bool forces_staging = false;
-  /// Pretends that the device has the specification's minimum limits and no optional feature.
-  bool forces_minimum_limits = false;
+  /// If set, sees each Vulkan function as it is loaded, and returns the one that vkx will call.
+  entry_point (*intercept)(std::string_view name, entry_point real) = nullptr;
 };
 
 inline vulkan_settings settings_for_vulkan;

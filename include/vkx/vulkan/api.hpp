@@ -1,5 +1,5 @@
 // Vulkan-Hpp, used so that a program's own VULKAN_HPP_* settings do not matter: every call names its
-// dispatcher and takes the overload that returns a result code, and no struct is made by a constructor.
+// dispatcher and takes the overload that returns a result code, and structs are filled member by member.
 #pragma once
 
 #include <cstdint>
@@ -12,14 +12,6 @@
 namespace vkx::detail::vulkan {
 
 namespace vk = ::VULKAN_HPP_NAMESPACE;
-
-#if VK_HEADER_VERSION >= 301
-using dispatcher = vk::detail::DispatchLoaderDynamic;
-using library = vk::detail::DynamicLoader;
-#else
-using dispatcher = vk::DispatchLoaderDynamic;
-using library = vk::DynamicLoader;
-#endif
 
 inline bool is_out_of_memory(vk::Result result) {
   return result == vk::Result::eErrorOutOfDeviceMemory || result == vk::Result::eErrorOutOfHostMemory ||
@@ -36,6 +28,8 @@ inline void check(vk::Result result, const char* call) {
   if (is_out_of_memory(result)) fail<out_of_memory>(call, cause);
   fail<device_error>(call, cause);
 }
+
+inline std::uint32_t count_of(const auto& items) { return static_cast<std::uint32_t>(items.size()); }
 
 /// Asks `fetch(&count, items)` for the count, then for the items.
 template <class Item, class Fetch>

@@ -1,131 +1,214 @@
-// Records commands into batches, with the barriers that they need, and submits them without waiting.
+// Collects commands into batches, with the barriers that they need, and submits them without waiting.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <condition_variable>
 #include <cstdint>
 #include <limits>
+#include <mutex>
 #include <span>
+#include <string>
+#include <vector>
 
-#include "vkx/vulkan/context.hpp"
+#include "vkx/vulkan/command_list.hpp"
 #include "vkx/vulkan/hazards.hpp"
 
 namespace vkx::detail::vulkan {
 
+/// A function that takes the device's lock may wait for the device, and lets go of the lock meanwhile.
+using device_lock = std::unique_lock<std::mutex>;
+
+/// Values of timeline semaphores.
+struct timeline_points {
+  std::vector<vk::Semaphore> semaphores;
+  std::vector<std::uint64_t> values;
+};
+
 /// Batches are numbered from 1. The caller holds the device's lock.
 class command_queue {
  public:
-  /// A host that is this many batches ahead waits, which bounds queued work and retired memory.
-  static constexpr std::size_t ring_size = 4;
-  static constexpr int batch_commands = 64;
+  /// Small commands share a submission; work of this size should start while the host goes on.
+  static constexpr std::uint64_t large_bytes = std::uint64_t{4} << 20;
 
   explicit command_queue(const context& gpu) : gpu_(gpu) {
-    const auto pool_info = vk::CommandPoolCreateInfo()
-                               .setFlags(vk::CommandPoolCreateFlagBits::eResetCommandBuffer)
-                               .setQueueFamilyIndex(gpu.family);
-    check(gpu.device.createCommandPool(&pool_info, nullptr, &pool_, gpu.calls), "vkCreateCommandPool");
-    const auto one_buffer = vk::CommandBufferAllocateInfo().setCommandPool(pool_).setCommandBufferCount(1);
-    const vk::FenceCreateInfo fence_info;
-    for (batch& each : ring_) {
+    vk::CommandPoolCreateInfo pool;
+    pool.flags = vk::CommandPoolCreateFlagBits::eResetCommandBuffer;
+    pool.queueFamilyIndex = gpu.family;
+    pool_ = {gpu, "vkx batches", "vkCreateCommandPool",
+             [&](auto* made) { return gpu.device.createCommandPool(&pool, nullptr, made, gpu.calls); }};
+    vk::CommandBufferAllocateInfo one_buffer;
+    one_buffer.commandPool = *pool_;
+    one_buffer.commandBufferCount = 1;
+    const vk::FenceCreateInfo fence;
+    for (slot& each : ring_) {
       check(gpu.device.allocateCommandBuffers(&one_buffer, &each.commands, gpu.calls),
             "vkAllocateCommandBuffers");
-      check(gpu.device.createFence(&fence_info, nullptr, &each.done, gpu.calls), "vkCreateFence");
+      gpu.label(each.commands, "vkx batch");
+      each.done = {gpu, "vkx batch done", "vkCreateFence",
+                   [&](auto* made) { return gpu.device.createFence(&fence, nullptr, made, gpu.calls); }};
     }
   }
 
-  /// The batch that the next command joins, made ready for it.
-  std::uint64_t open_batch() {
-    if (state_ == state::ended) submit();  // an earlier attempt failed
-    if (state_ == state::recording) return next_;
-    if (next_ > ring_size) wait_for(next_ - ring_size);
-    const auto once = vk::CommandBufferBeginInfo().setFlags(vk::CommandBufferUsageFlagBits::eOneTimeSubmit);
-    check(gpu_.device.resetFences(1, &at(next_).done, gpu_.calls), "vkResetFences");
-    check(at(next_).commands.begin(&once, gpu_.calls), "vkBeginCommandBuffer");
-    state_ = state::recording;
-    commands_ = 0;
-    bytes_ = 0;
+  /// Afterwards, and until the lock is let go, the open batch has room for one dispatch and for any copies.
+  void make_room(device_lock& lock) {
+    require_device();
+    while (open_.is_full()) submit(lock);
+  }
+
+  /// Adds a command that moves about `bytes` bytes. It calls no Vulkan function.
+  void record(const command& next, std::span<const touch> touches, std::uint64_t bytes,
+              std::span<const vk::DescriptorBufferInfo> ranges = {}) {
+    if (hazards_.admit(touches, next_)) open_.add(barrier::between_commands);
+    open_.add(next, ranges);
+    open_bytes_ += bytes;
+  }
+
+  /// Orders the queue's earlier commands before its later ones, whoever submits them.
+  void record_full_barrier() {
+    open_.add(barrier::whole_queue);
+    hazards_.note_barrier();
+  }
+
+  /// The open batch and all later ones wait for that value. Returns the open batch's number.
+  std::uint64_t record_wait(vk::Semaphore semaphore, std::uint64_t value) {
+    record_full_barrier();
+    waits_.semaphores.push_back(semaphore);
+    waits_.values.push_back(value);
     return next_;
   }
 
-  /// Calls `write(command buffer)` to record one command that moves about `bytes` bytes.
-  template <class Write>
-  void record(std::span<const touch> touches, std::uint64_t bytes, const Write& write) {
-    if (hazards_.admit(touches, open_batch())) barrier({}, {});
-    write(at(next_).commands);
-    // Small commands share a submission; large ones should start while the host goes on.
-    bytes_ += bytes;
-    if (++commands_ == batch_commands || bytes_ >= std::uint64_t{4} << 20) submit();
+  /// Submits what is open, and has the semaphore take that value once all work so far is done.
+  void signal(device_lock& lock, vk::Semaphore semaphore, std::uint64_t value) {
+    while (!has_free_slot()) wait_until(lock, finished_ + 1);
+    record_full_barrier();
+    submit_now({{semaphore}, {value}});
   }
+
+  void submit(device_lock& lock) {
+    const std::uint64_t number = next_;
+    if (open_.empty()) return;
+    if (!has_free_slot()) wait_until(lock, finished_ + 1);
+    if (number == next_) submit_now({});  // or another thread has done it meanwhile
+  }
+
+  bool should_submit() const { return open_.is_full() || open_bytes_ >= large_bytes; }
+  bool has_free_slot() const { return next_ - finished_ <= batches_in_flight; }
 
   std::uint64_t known_finished() const { return finished_; }
 
   /// The latest batch that has finished. Asks the driver, but does not wait.
   std::uint64_t finished() {
-    while (finished_ + 1 < next_ && has_finished(finished_ + 1, 0)) ++finished_;
+    while (!is_watched_ && finished_ + 1 < next_ && note_progress(await_fence(oldest_fence(), 0))) {
+    }
     return finished_;
   }
 
-  void wait_for(std::uint64_t number) {
-    if (number == next_) submit();
-    while (finished_ < number) {
-      if (has_finished(finished_ + 1, std::numeric_limits<std::uint64_t>::max())) ++finished_;
-    }
+  void wait_for(device_lock& lock, std::uint64_t number) {
+    if (number == next_) submit(lock);
+    wait_until(lock, std::min(number, next_ - 1));
   }
 
-  void wait_for_submitted() { wait_for(next_ - 1); }
-  void wait_for_all() { wait_for(state_ == state::idle ? next_ - 1 : next_); }
+  void wait_for_submitted(device_lock& lock) { wait_until(lock, next_ - 1); }
+  void wait_for_all(device_lock& lock) { wait_for(lock, next_); }
 
  private:
-  enum class state : std::uint8_t { idle, recording, ended };
-
-  struct batch {
+  struct slot {
     vk::CommandBuffer commands;
-    vk::Fence done;
+    owned<vk::Fence> done;
   };
 
-  batch& at(std::uint64_t number) { return ring_[number % ring_size]; }
+  slot& at(std::uint64_t number) { return ring_[number % batches_in_flight]; }
+  vk::Fence oldest_fence() { return *at(finished_ + 1).done; }
 
-  bool has_finished(std::uint64_t number, std::uint64_t timeout) {
-    const vk::Result result = gpu_.device.waitForFences(1, &at(number).done, VK_TRUE, timeout, gpu_.calls);
-    check(result, "vkWaitForFences");
-    return result == vk::Result::eSuccess;
-  }
-
-  /// Orders everything so far before all later commands, and before a further stage if one is given.
-  void barrier(vk::PipelineStageFlags further_stage, vk::AccessFlags further_access) {
-    using flag = vk::AccessFlagBits;
-    const auto stages = vk::PipelineStageFlagBits::eComputeShader | vk::PipelineStageFlagBits::eTransfer;
-    const auto writes = flag::eShaderWrite | flag::eTransferWrite;
-    const auto order = vk::MemoryBarrier().setSrcAccessMask(writes).setDstAccessMask(
-        writes | flag::eShaderRead | flag::eTransferRead | further_access);
-    at(next_).commands.pipelineBarrier(stages, stages | further_stage, {}, 1, &order, 0, nullptr, 0, nullptr,
-                                       gpu_.calls);
-  }
-
-  void submit() {
-    if (state_ == state::recording) {
-      barrier(vk::PipelineStageFlagBits::eHost,
-              vk::AccessFlagBits::eHostRead);  // a fence alone is not enough
-      hazards_.note_barrier();
-      state_ = state::ended;
-      check(static_cast<vk::Result>(
-                gpu_.calls.vkEndCommandBuffer(static_cast<VkCommandBuffer>(at(next_).commands))),
-            "vkEndCommandBuffer");
+  void require_device() const {
+    if (!why_lost_.empty()) {
+      fail<device_error>("Vulkan", "the device '", gpu_.can.name, "' is lost, with its tensors (", why_lost_,
+                         ")");
     }
-    const auto info = vk::SubmitInfo().setCommandBufferCount(1).setPCommandBuffers(&at(next_).commands);
-    check(gpu_.queue.submit(1, &info, at(next_).done, gpu_.calls), "vkQueueSubmit");
-    state_ = state::idle;
+  }
+
+  /// Running out of memory leaves a queue as it was. After any other failure, nothing on it can be trusted.
+  void check_queue(vk::Result result, const char* call) {
+    try {
+      check(result, call);
+    } catch (const out_of_memory&) {
+      throw;
+    } catch (const device_error& cause) {
+      why_lost_ = cause.what();
+      require_device();
+    }
+  }
+
+  vk::Result await_fence(vk::Fence fence, std::uint64_t nanoseconds) const {
+    return gpu_.device.waitForFences(1, &fence, VK_TRUE, nanoseconds, gpu_.calls);
+  }
+
+  bool note_progress(vk::Result of_oldest_fence) {
+    check_queue(of_oldest_fence, "vkWaitForFences");
+    if (of_oldest_fence == vk::Result::eSuccess) ++finished_;
+    return of_oldest_fence == vk::Result::eSuccess;
+  }
+
+  /// One thread watches the oldest fence and the others follow it, so no fence is reset under a waiter.
+  void wait_until(device_lock& lock, std::uint64_t number) {
+    for (require_device(); finished_ < number; require_device()) {
+      if (is_watched_) {
+        progress_.wait(lock);
+        continue;
+      }
+      const vk::Fence oldest = oldest_fence();
+      is_watched_ = true;
+      lock.unlock();
+      const vk::Result result = await_fence(oldest, std::numeric_limits<std::uint64_t>::max());
+      lock.lock();
+      is_watched_ = false;
+      progress_.notify_all();
+      note_progress(result);
+    }
+  }
+
+  void submit_now(const timeline_points& signals) {
+    const slot& own = at(next_);
+    open_.encode(gpu_, own.commands, next_);
+    check_queue(gpu_.device.resetFences(1, &*own.done, gpu_.calls), "vkResetFences");
+
+    const std::vector<vk::PipelineStageFlags> stages(waits_.values.size(),
+                                                     vk::PipelineStageFlagBits::eAllCommands);
+    vk::TimelineSemaphoreSubmitInfo values;
+    vk::SubmitInfo info;
+    if (!waits_.values.empty() || !signals.values.empty()) info.pNext = &values;
+    info.waitSemaphoreCount = values.waitSemaphoreValueCount = count_of(waits_.values);
+    info.pWaitSemaphores = waits_.semaphores.data();
+    info.pWaitDstStageMask = stages.data();
+    values.pWaitSemaphoreValues = waits_.values.data();
+    info.signalSemaphoreCount = values.signalSemaphoreValueCount = count_of(signals.values);
+    info.pSignalSemaphores = signals.semaphores.data();
+    values.pSignalSemaphoreValues = signals.values.data();
+    info.commandBufferCount = 1;
+    info.pCommandBuffers = &own.commands;
+    std::unique_lock<std::mutex> shared_queue;
+    if (gpu_.queue_guard != nullptr) shared_queue = std::unique_lock(*gpu_.queue_guard);
+    check_queue(gpu_.queue.submit(1, &info, *own.done, gpu_.calls), "vkQueueSubmit");
+
+    open_.clear();
+    open_bytes_ = 0;
+    waits_ = {};
     ++next_;
   }
 
   const context& gpu_;
-  vk::CommandPool pool_;
-  std::array<batch, ring_size> ring_;
+  owned<vk::CommandPool> pool_;
+  std::array<slot, batches_in_flight> ring_;
   hazard_tracker hazards_;
-  state state_ = state::idle;
-  std::uint64_t next_ = 1;
+  command_list open_;
+  std::uint64_t open_bytes_ = 0;
+  timeline_points waits_;
+  std::uint64_t next_ = 1;  // the open batch
   std::uint64_t finished_ = 0;
-  int commands_ = 0;
-  std::uint64_t bytes_ = 0;
+  bool is_watched_ = false;
+  std::condition_variable progress_;
+  std::string why_lost_;
 };
 
 }  // namespace vkx::detail::vulkan

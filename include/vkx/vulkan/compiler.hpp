@@ -6,13 +6,17 @@
 #include <cstring>
 #include <shaderc/shaderc.hpp>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "vkx/vulkan/context.hpp"
+#include "vkx/vulkan/capabilities.hpp"
 
 namespace vkx::detail::vulkan {
 
 using spirv = std::vector<std::uint32_t>;
+
+/// Part of the key of cached SPIR-V, so it has to change whenever the options below do.
+inline constexpr std::string_view compiler_options = "shaderc, Vulkan 1.1, not optimised";
 
 /// Its optimiser stays off: it takes longer than the rest, and drivers do the same work again.
 inline spirv compile_glsl(const std::string& source) {

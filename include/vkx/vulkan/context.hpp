@@ -1,114 +1,99 @@
-// A logical device with one compute queue, and what it can do.
+// A logical device with one compute queue, and the ownership of the objects made on it.
 #pragma once
 
-#include <algorithm>
+#include <concepts>
 #include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include <memory>
+#include <mutex>
+#include <utility>
 
-#include "vkx/vulkan/instance.hpp"
+#include "vkx/vulkan/capabilities.hpp"
 
 namespace vkx::detail::vulkan {
 
-/// The floating-point modes that a device lets a shader ask for, at one width.
-struct float_controls {
-  bool preserves_special_values = false;
-  bool rounds_to_even = false;
-};
-
-struct capabilities {
-  bool has_float64 = false;
-  bool has_int64 = false;
-  float_controls float32;
-  float_controls float64;
-  int max_buffers = 4;                         ///< In one shader.
-  std::uint64_t max_binding_bytes = 1U << 27;  ///< Also keeps every index within a shader's int.
-  std::uint64_t max_allocation_bytes = 0;
-  bool may_share_memory = false;  ///< Whether to look for device memory that the host reads at full speed.
-};
-
-inline std::optional<std::uint32_t> compute_family(vk::PhysicalDevice physical, const dispatcher& calls) {
-  const auto families = enumerate<vk::QueueFamilyProperties>("queue families", [&](auto... out) {
-    physical.getQueueFamilyProperties(out..., calls);
-    return vk::Result::eSuccess;
-  });
-  for (std::uint32_t family = 0; family < families.size(); ++family) {
-    if (families[family].queueFlags & vk::QueueFlagBits::eCompute) return family;
-  }
-  return std::nullopt;
-}
-
-inline capabilities query_capabilities(vk::PhysicalDevice physical, const dispatcher& calls,
-                                       const vulkan_settings& settings) {
-  vk::PhysicalDeviceFloatControlsProperties modes;
-  vk::PhysicalDeviceMaintenance3Properties sizes;
-  vk::PhysicalDeviceProperties2 all;
-  physical.getProperties(&all.properties, calls);
-  all.pNext = &sizes;
-  if (all.properties.apiVersion >= VK_API_VERSION_1_2) sizes.pNext = &modes;
-  physical.getProperties2(&all, calls);
-  vk::PhysicalDeviceFeatures features;
-  physical.getFeatures(&features, calls);
-
-  capabilities can;
-  can.max_allocation_bytes = sizes.maxMemoryAllocationSize;
-  // A discrete GPU may map its memory too, but the host then reads it across the bus, uncached.
-  can.may_share_memory =
-      !settings.forces_staging && all.properties.deviceType != vk::PhysicalDeviceType::eDiscreteGpu;
-  can.float32 = {modes.shaderSignedZeroInfNanPreserveFloat32 != 0, modes.shaderRoundingModeRTEFloat32 != 0};
-  can.float64 = {modes.shaderSignedZeroInfNanPreserveFloat64 != 0, modes.shaderRoundingModeRTEFloat64 != 0};
-  if (settings.forces_minimum_limits) return can;
-
-  const vk::PhysicalDeviceLimits& limits = all.properties.limits;
-  can.has_float64 = features.shaderFloat64 != 0;
-  can.has_int64 = features.shaderInt64 != 0;
-  can.max_buffers =
-      static_cast<int>(std::min({limits.maxPerStageDescriptorStorageBuffers, 64U,
-                                 limits.maxDescriptorSetStorageBuffers, limits.maxPerStageResources - 1}));
-  can.max_binding_bytes = std::min<std::uint64_t>(limits.maxStorageBufferRange, 1U << 31);
-  return can;
-}
-
 struct context {
-  context(const instance& owner, vk::PhysicalDevice physical, const vulkan_settings& settings)
-      : calls(owner.calls),
-        can(query_capabilities(physical, calls, settings)),
-        family(compute_family(physical, calls).value()) {
-    vk::PhysicalDeviceProperties properties;
-    physical.getProperties(&properties, calls);
-    name = properties.deviceName.data();
-    physical.getMemoryProperties(&memory, calls);
+  dispatcher calls;
+  capabilities can;  ///< Only the features that are enabled.
+  vk::Device device = {};
+  std::uint32_t family = 0;
+  vk::Queue queue = {};
+  std::mutex* queue_guard = nullptr;            ///< Set if other code submits to the queue as well.
+  std::shared_ptr<void> device_ownership = {};  ///< Empty if the device is the application's.
 
-    const float priority = 1;
-    const auto one_queue =
-        vk::DeviceQueueCreateInfo().setQueueFamilyIndex(family).setQueueCount(1).setPQueuePriorities(
-            &priority);
-    const auto features = vk::PhysicalDeviceFeatures()
-                              .setShaderFloat64(can.has_float64 ? 1 : 0)
-                              .setShaderInt64(can.has_int64 ? 1 : 0);
-    auto info = vk::DeviceCreateInfo()
-                    .setQueueCreateInfoCount(1)
-                    .setPQueueCreateInfos(&one_queue)
-                    .setPEnabledFeatures(&features);
-    const auto offered = enumerate<vk::ExtensionProperties>(
-        "vkEnumerateDeviceExtensionProperties",
-        [&](auto... out) { return physical.enumerateDeviceExtensionProperties(nullptr, out..., calls); });
-    const char* const portability = "VK_KHR_portability_subset";  // must be enabled wherever it is offered
-    if (lists(offered, portability))
-      info.setEnabledExtensionCount(1).setPpEnabledExtensionNames(&portability);
-    check(physical.createDevice(&info, nullptr, &device, calls), "vkCreateDevice");
-    calls.init(device);
-    device.getQueue(family, 0, &queue, calls);
+  /// Names an object for debuggers.
+  template <class Handle>
+  void label(Handle object, const char* name) const {
+    if (calls.vkSetDebugUtilsObjectNameEXT == nullptr) return;
+    vk::DebugUtilsObjectNameInfoEXT info;
+    info.objectType = Handle::objectType;
+    info.objectHandle = reinterpret_cast<std::uint64_t>(static_cast<typename Handle::CType>(object));
+    info.pObjectName = name;
+    static_cast<void>(device.setDebugUtilsObjectNameEXT(&info, calls));  // it works without a name too
+  }
+};
+
+/// A device of vkx's own, with every feature that it can use.
+inline context create_context(const dispatcher& calls, vk::PhysicalDevice physical, const capabilities& can) {
+  context gpu{calls, can};
+  gpu.family = can.compute_families.at(0);
+  const float priority = 1;
+  vk::DeviceQueueCreateInfo one_queue;
+  one_queue.queueFamilyIndex = gpu.family;
+  one_queue.queueCount = 1;
+  one_queue.pQueuePriorities = &priority;
+  vk::PhysicalDeviceFeatures features;
+  features.shaderFloat64 = can.has_float64 ? VK_TRUE : VK_FALSE;
+  features.shaderInt64 = can.has_int64 ? VK_TRUE : VK_FALSE;
+  vk::DeviceCreateInfo info;
+  info.queueCreateInfoCount = 1;
+  info.pQueueCreateInfos = &one_queue;
+  info.pEnabledFeatures = &features;
+  if (can.is_portability_subset) {  // it must be enabled wherever it is offered
+    info.enabledExtensionCount = 1;
+    info.ppEnabledExtensionNames = &portability_subset;
+  }
+  check(physical.createDevice(&info, nullptr, &gpu.device, calls), "vkCreateDevice");
+  gpu.calls.load(gpu.device);
+  gpu.device_ownership.reset(static_cast<VkDevice>(gpu.device),
+                             [destroy = gpu.calls.vkDestroyDevice](VkDevice own) { destroy(own, nullptr); });
+  gpu.device.getQueue(gpu.family, 0, &gpu.queue, gpu.calls);
+  return gpu;
+}
+
+/// A Vulkan object that has a name, and is destroyed with its owner.
+template <class Handle>
+class owned {
+ public:
+  owned() = default;
+
+  /// `create(&handle)` calls the Vulkan function `call`.
+  template <std::invocable<Handle*> Create>
+  owned(const context& gpu, const char* name, const char* call, const Create& create) : gpu_(&gpu) {
+    check(create(&handle_), call);
+    gpu.label(handle_, name);
   }
 
-  dispatcher calls;
-  capabilities can;
-  std::uint32_t family;
-  std::string name;
-  vk::PhysicalDeviceMemoryProperties memory;
-  vk::Device device;
-  vk::Queue queue;
+  owned(owned&& other) noexcept : gpu_(std::exchange(other.gpu_, nullptr)), handle_(other.handle_) {}
+  owned& operator=(owned other) noexcept {
+    std::swap(gpu_, other.gpu_);
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+
+  ~owned() {
+    if (gpu_ == nullptr) return;
+    if constexpr (std::same_as<Handle, vk::DeviceMemory>) {
+      gpu_->device.freeMemory(handle_, nullptr, gpu_->calls);
+    } else {
+      gpu_->device.destroy(handle_, nullptr, gpu_->calls);
+    }
+  }
+
+  const Handle& operator*() const { return handle_; }
+
+ private:
+  const context* gpu_ = nullptr;
+  Handle handle_;
 };
 
 }  // namespace vkx::detail::vulkan

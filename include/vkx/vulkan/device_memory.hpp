@@ -1,125 +1,90 @@
-// Storage on a Vulkan device, and the copies to and from it.
+// A device's pools, and the commands that move bytes between their leases.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
-#include <cstring>
-#include <span>
+#include <cstdint>
+#include <optional>
 
-#include "vkx/codegen/shader_plan.hpp"
-#include "vkx/core/device.hpp"
 #include "vkx/vulkan/command_queue.hpp"
 #include "vkx/vulkan/memory_pool.hpp"
 
 namespace vkx::detail::vulkan {
 
-/// Pool memory that goes back once its last batch has finished.
-class lease {
- public:
-  lease(memory_pool& pool, const allocation& given) : place(given), pool_(pool) {}
-  lease(const lease&) = delete;
-  lease& operator=(const lease&) = delete;
-  ~lease() { pool_.retire(place, used.batch); }
-
-  const allocation place;
-  usage used;
-
- private:
-  memory_pool& pool_;
-};
-
 /// The caller holds the device's lock.
 class device_memory {
  public:
-  device_memory(const context& gpu, command_queue& queue)
-      : gpu_(gpu), queue_(queue), tensors_(gpu, memory_role::tensors), staging_(gpu, memory_role::staging) {}
+  device_memory(const context& gpu, command_queue& queue, retired_memory& retired)
+      : gpu_(gpu),
+        queue_(queue),
+        retired_(retired),
+        tensors_(gpu, memory_role::tensors),
+        staging_(gpu, memory_role::staging) {}
 
   /// Whole multiples of the binding alignment, so a quad that starts in the memory also ends in it.
   lease take(memory_role role, std::uint64_t wanted) {
-    if (wanted > gpu_.can.max_allocation_bytes) {
-      fail<out_of_memory>("allocate", wanted, " bytes are more than the ", gpu_.can.max_allocation_bytes,
-                          " that '", gpu_.name, "' allows in one allocation");
-    }
     const std::uint64_t bytes =
         (std::max<std::uint64_t>(wanted, 1) + binding_alignment - 1) / binding_alignment * binding_alignment;
     memory_pool& pool = role == memory_role::tensors ? tensors_ : staging_;
-    pool.collect(queue_.known_finished());
+    retired_.collect(queue_.known_finished());
     std::optional<allocation> found = pool.reuse(bytes);
     if (!found) {
-      pool.collect(queue_.finished());
+      retired_.collect(queue_.finished());
       found = pool.reuse(bytes);
     }
-    if (!found) found = pool.grow(bytes, false);
-    if (!found) {
-      queue_.wait_for_all();
-      for (memory_pool* each : {&tensors_, &staging_}) {
-        each->collect(queue_.finished());
-        each->release_empty_blocks();
-      }
-      found = pool.reuse(bytes);
-    }
-    if (!found) found = pool.grow(bytes, true);
-    if (!found) fail<out_of_memory>("allocate", "'", gpu_.name, "' has no room for ", wanted, " bytes");
-    return {pool, *found};
-  }
-
-  void copy(lease& to, std::uint64_t to_offset, lease& from, std::uint64_t from_offset, std::uint64_t bytes) {
-    const auto region = vk::BufferCopy()
-                            .setSrcOffset(from.place.offset + from_offset)
-                            .setDstOffset(to.place.offset + to_offset)
-                            .setSize(bytes);
-    queue_.record(std::array{touch{&from.used, false}, touch{&to.used, true}}, bytes,
-                  [&](vk::CommandBuffer commands) {
-                    commands.copyBuffer(from.place.buffer(), to.place.buffer(), 1, &region, gpu_.calls);
-                  });
-  }
-
-  /// `to` must be unused so far. Does not wait for the device.
-  void upload(lease& to, std::span<const std::byte> bytes) {
-    if (std::byte* const mapped = to.place.mapped()) {
-      std::memcpy(mapped, bytes.data(), bytes.size());
-      return;
-    }
-    for (std::size_t done = 0; done < bytes.size(); done += chunk_bytes) {
-      const std::size_t count = std::min(chunk_bytes, bytes.size() - done);
-      lease stage = take(memory_role::staging, count);
-      std::memcpy(stage.place.mapped(), &bytes[done], count);
-      copy(to, done, stage, 0, count);
+    try {
+      return {&retired_, found ? *found : pool.grow(bytes)};
+    } catch (const out_of_memory& cause) {
+      fail<out_of_memory>("allocate", "'", gpu_.can.name, "' has no room for ", wanted, " bytes (",
+                          cause.what(), ")");
     }
   }
 
-  void download(lease& from, std::size_t offset, std::span<std::byte> bytes) {
-    if (from.place.mapped() != nullptr) return read_mapped(from, offset, bytes);
-    for (std::size_t done = 0; done < bytes.size(); done += chunk_bytes) {
-      const std::size_t count = std::min(chunk_bytes, bytes.size() - done);
-      lease stage = take(memory_role::staging, count);
-      copy(stage, 0, from, offset + done, count);
-      read_mapped(stage, 0, bytes.subspan(done, count));
+  lease take_zeros(std::uint64_t bytes) {
+    lease zeros = take(memory_role::tensors, bytes);
+    queue_.record(zero_command{zeros.range({0, static_cast<std::int64_t>(bytes) - 1})},
+                  std::array{touch{&zeros.used, true}}, bytes);
+    return zeros;
+  }
+
+  /// The copy adds `weight` to the bytes by which a batch counts as large.
+  void copy(lease& to, std::uint64_t to_offset, lease& from, std::uint64_t from_offset, std::uint64_t bytes,
+            std::optional<std::uint64_t> weight = {}) {
+    copy_command work{from.place.buffer, to.place.buffer, {}};
+    work.region.srcOffset = from.place.offset + from_offset;
+    work.region.dstOffset = to.place.offset + to_offset;
+    work.region.size = bytes;
+    queue_.record(work, std::array{touch{&from.used, false}, touch{&to.used, true}}, weight.value_or(bytes));
+  }
+
+  /// Holds back a host that drops large temporaries faster than the device finishes with them.
+  void limit_retired(device_lock& lock) {
+    while (retired_.is_excessive()) {
+      retired_.collect(queue_.finished());
+      if (retired_.is_excessive()) queue_.wait_for(lock, queue_.known_finished() + 1);
     }
+  }
+
+  /// Finishes all work, and gives the driver back every block that no tensor holds.
+  void reclaim(device_lock& lock) {
+    queue_.wait_for_submitted(lock);
+    release_empty_blocks();  // submitting the rest may need the room
+    queue_.wait_for_all(lock);
+    release_empty_blocks();
   }
 
  private:
-  static constexpr std::size_t chunk_bytes = std::size_t{8} << 20;
-
-  void read_mapped(const lease& from, std::size_t offset, std::span<std::byte> bytes) {
-    queue_.wait_for(from.used.write_batch);
-    std::memcpy(bytes.data(), from.place.mapped() + offset, bytes.size());
+  void release_empty_blocks() {
+    retired_.collect(queue_.known_finished());
+    tensors_.release_empty_blocks();
+    staging_.release_empty_blocks();
   }
 
   const context& gpu_;
   command_queue& queue_;
+  retired_memory& retired_;
   memory_pool tensors_;
   memory_pool staging_;
 };
-
-struct device_storage final : storage {
-  device_storage(backend& owner, device_memory& source, std::size_t bytes)
-      : storage(owner, bytes), memory(source.take(memory_role::tensors, bytes)) {}
-
-  lease memory;
-};
-
-inline lease& lease_of(storage& memory) { return static_cast<device_storage&>(memory).memory; }
 
 }  // namespace vkx::detail::vulkan

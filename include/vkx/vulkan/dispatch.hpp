@@ -1,16 +1,16 @@
-// Turns one piece of a pass into descriptors and a dispatch.
+// Turns one piece of a pass into bindings and a dispatch.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "vkx/codegen/dispatch_plan.hpp"
+#include "vkx/core/bad_index.hpp"
 #include "vkx/vulkan/device_memory.hpp"
-#include "vkx/vulkan/shader_cache.hpp"
+#include "vkx/vulkan/shader.hpp"
 
 namespace vkx::detail::vulkan {
 
@@ -18,90 +18,68 @@ namespace vkx::detail::vulkan {
 class dispatch_recorder {
  public:
   dispatch_recorder(const context& gpu, command_queue& queue, device_memory& memory)
-      : limits{gpu.can.max_buffers, static_cast<std::int64_t>(gpu.can.max_binding_bytes)},
-        gpu_(gpu),
+      : gpu_(gpu),
         queue_(queue),
         memory_(memory),
         nothing_spilled_(memory.take(memory_role::tensors, spill_bytes)) {}
 
-  const pass_limits limits;
+  /// Set once a shader may have written a `bad_index_report` there. Whoever reads it takes it away.
+  std::optional<lease> bad_index;
 
   void record(shader& code, const shader_plan& plan, const pass& work) {
-    next_.prepare(plan, work, limits);
-    const vk::Pipeline pipeline = code.pipeline(next_.constants);
-
-    std::optional<scratch> spill;
-    std::optional<scratch> bundle;
-    ranges_.clear();
-    touches_.clear();
+    next_.prepare(plan, work, gpu_.can.passes);
+    std::optional<lease> spill;
     if (next_.arguments.size() > pushed_words) {
-      spill.emplace(memory_, memory_role::staging, spill_bytes);
-      std::memcpy(spill->memory.place.mapped(), &next_.arguments[pushed_words],
-                  4 * (next_.arguments.size() - pushed_words));
+      const allocation& place = spill.emplace(memory_.take(memory_role::staging, spill_bytes)).place;
+      place.block->write(place.offset, std::as_bytes(std::span(next_.arguments).subspan(pushed_words)));
     }
-    bind(spill ? spill->memory : nothing_spilled_, {0, spill_bytes - 1}, false);
-    bind_each(next_.buffers);
+    bind_all(spill ? *spill : nothing_spilled_, next_.buffers);
+    std::optional<lease> bundle;
     if (!next_.bundled.empty())
-      bind_bundle(bundle.emplace(memory_, memory_role::tensors, next_.bundle_bytes).memory);
-    dispatch(code.layout, pipeline, next_.groups, static_cast<std::uint64_t>(next_.bytes_moved));
+      bind_bundle(
+          bundle.emplace(memory_.take(memory_role::tensors, static_cast<std::uint64_t>(next_.bundle_bytes))));
+    dispatch(code, next_.arguments, next_.groups, next_.bytes_moved);
   }
 
   void record(shader& code, const shader_job& job) {
-    next_.arguments.assign(job.arguments.begin(), job.arguments.end());
-    next_.arguments.resize(pushed_words);
     next_.constants = {job.variant};
-    ranges_.clear();
-    touches_.clear();
-    bind(nothing_spilled_, {0, spill_bytes - 1}, false);
-    bind_each(job.buffers);
-    dispatch(code.layout, code.pipeline(next_.constants), job.groups,
-             static_cast<std::uint64_t>(job.buffers[0].window.length()));
+    bind_all(nothing_spilled_, job.buffers);
+    dispatch(code, job.arguments, job.groups, job.buffers[0].window.length());
   }
 
  private:
   static constexpr std::int64_t spill_bytes = std::int64_t{4} * spilled_words;
 
-  void dispatch(descriptor_layout& layout, vk::Pipeline pipeline, std::int64_t groups,
-                std::uint64_t bytes_moved) {
-    const vk::DescriptorSet set = layout.describe(queue_.open_batch(), ranges_);
-    queue_.record(touches_, bytes_moved, [&](vk::CommandBuffer commands) {
-      constexpr std::int64_t most_groups = 65535;  // along one axis, on every device
-      constexpr auto compute = vk::PipelineBindPoint::eCompute;
-      const std::int64_t height = (groups + most_groups - 1) / most_groups;
-      commands.bindPipeline(compute, pipeline, gpu_.calls);
-      commands.bindDescriptorSets(compute, layout.pipeline_layout, 0, 1, &set, 0, nullptr, gpu_.calls);
-      commands.pushConstants(layout.pipeline_layout, descriptor_layout::compute, 0, 4 * pushed_words,
-                             next_.arguments.data(), gpu_.calls);
-      commands.dispatch(static_cast<std::uint32_t>((groups + height - 1) / height),
-                        static_cast<std::uint32_t>(height), 1, gpu_.calls);
-    });
+  void dispatch(shader& code, std::span<const std::uint32_t> arguments, std::int64_t groups,
+                std::int64_t bytes_moved) {
+    dispatch_command work{code.name.c_str(), &code.layout, code.pipeline(next_.constants), groups};
+    std::copy_n(arguments.begin(), std::min(arguments.size(), work.pushed.size()), work.pushed.begin());
+    queue_.record(work, touches_, static_cast<std::uint64_t>(bytes_moved), ranges_);
   }
 
-  struct scratch {
-    scratch(device_memory& source, memory_role role, std::int64_t bytes)
-        : memory(source.take(role, static_cast<std::uint64_t>(bytes))) {}
-    lease memory;
-  };
-
   void bind(lease& memory, offset_range window, bool writes) {
-    ranges_.push_back(vk::DescriptorBufferInfo()
-                          .setBuffer(memory.place.buffer())
-                          .setOffset(memory.place.offset + static_cast<std::uint64_t>(window.first))
-                          .setRange(static_cast<std::uint64_t>(window.length())));
+    ranges_.push_back(memory.range(window));
     touches_.push_back({&memory.used, writes});
   }
 
-  void bind_each(std::span<const shader_job::buffer> buffers) {
-    for (const shader_job::buffer& each : buffers) bind(lease_of(*each.memory), each.window, each.is_written);
+  void bind_all(lease& spill, std::span<const shader_job::buffer> buffers) {
+    ranges_.clear();
+    touches_.clear();
+    bind(spill, {0, spill_bytes - 1}, false);
+    for (const shader_job::buffer& each : buffers) {
+      if (each.memory == nullptr && !bad_index)
+        bad_index.emplace(memory_.take_zeros(sizeof(bad_index_report)));
+      bind(each.memory == nullptr ? *bad_index : lease_of(*each.memory), each.window, each.is_written);
+    }
   }
 
   void bind_bundle(lease& together) {
-    std::uint64_t filled = 0;
+    std::int64_t filled = 0;
     for (const shader_job::buffer& each : next_.bundled) {
-      const auto bytes = static_cast<std::uint64_t>(each.window.length());
-      memory_.copy(together, filled, lease_of(*each.memory), static_cast<std::uint64_t>(each.window.first),
-                   bytes);
-      filled += bytes;
+      lease& from = lease_of(*each.memory);
+      memory_.copy(together, static_cast<std::uint64_t>(filled), from,
+                   static_cast<std::uint64_t>(each.window.first), from.range(each.window).range);
+      filled += each.window.length();
     }
     bind(together, {0, next_.bundle_bytes - 1}, false);
   }

@@ -1,51 +1,68 @@
 // Opens the Vulkan loader at run time, and makes an instance.
 #pragma once
 
-#include <array>
-#include <memory>
 #include <vector>
 
-#include "vkx/core/discovery.hpp"
-#include "vkx/vulkan/api.hpp"
+#include "vkx/vulkan/dispatcher.hpp"
 
 namespace vkx::detail::vulkan {
+
+inline PFN_vkGetInstanceProcAddr open_loader() {
+#if VULKAN_HPP_ENABLE_DYNAMIC_LOADER_TOOL
+#if VK_HEADER_VERSION >= 301
+  static const auto* const loader = new vk::detail::DynamicLoader;
+#else
+  static const auto* const loader = new vk::DynamicLoader;
+#endif
+  if (!loader->success()) fail<device_error>("Vulkan", "the loader library was not found");
+  return loader->getProcAddress<PFN_vkGetInstanceProcAddr>("vkGetInstanceProcAddr");
+#else
+  fail<device_error>("Vulkan",
+                     "VULKAN_HPP_ENABLE_DYNAMIC_LOADER_TOOL is 0; adopt a device, or link vkx::compiled");
+#endif
+}
 
 /// Lives until the process ends: static tensors may outlive main, and drivers unload badly at exit.
 class instance {
  public:
   /// Throws if there is no loader or no driver.
-  explicit instance(const vulkan_settings& settings) {
-    if (!loader_.success()) fail<device_error>("Vulkan", "the loader library was not found");
-    calls.init(loader_.getProcAddress<PFN_vkGetInstanceProcAddr>("vkGetInstanceProcAddr"));
+  instance() : calls(open_loader()) {
     if (calls.vkEnumerateInstanceVersion == nullptr)
       fail<device_error>("Vulkan", "the loader predates version 1.1");
 
     const auto offered = enumerate<vk::ExtensionProperties>(
         "vkEnumerateInstanceExtensionProperties",
         [&](auto... out) { return vk::enumerateInstanceExtensionProperties(nullptr, out..., calls); });
-    const auto application = vk::ApplicationInfo().setPEngineName("vkx").setApiVersion(VK_API_VERSION_1_2);
-    auto info = vk::InstanceCreateInfo().setPApplicationInfo(&application);
+    vk::ApplicationInfo application;
+    application.pEngineName = "vkx";
+    application.apiVersion = VK_API_VERSION_1_2;
+    vk::InstanceCreateInfo info;
+    info.pApplicationInfo = &application;
     std::vector<const char*> extensions;
     if (lists(offered, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {  // or MoltenVK stays hidden
       extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
-      info.setFlags(vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR);
+      info.flags = vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR;
     }
+    const bool validates = settings_for_vulkan.on_validation_message != nullptr;
+    if (validates || lists(offered, VK_EXT_DEBUG_UTILS_EXTENSION_NAME))
+      extensions.push_back(VK_EXT_DEBUG_UTILS_EXTENSION_NAME);
 
     const char* const layer = "VK_LAYER_KHRONOS_validation";
     const auto synchronization = vk::ValidationFeatureEnableEXT::eSynchronizationValidation;
-    const auto checks =
-        vk::ValidationFeaturesEXT().setEnabledValidationFeatureCount(1).setPEnabledValidationFeatures(
-            &synchronization);
-    if (settings.on_validation_message != nullptr) {
-      extensions.insert(extensions.end(),
-                        {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME});
-      info.setEnabledLayerCount(1).setPpEnabledLayerNames(&layer).setPNext(&checks);
+    vk::ValidationFeaturesEXT checks;
+    checks.enabledValidationFeatureCount = 1;
+    checks.pEnabledValidationFeatures = &synchronization;
+    if (validates) {
+      extensions.push_back(VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME);
+      info.enabledLayerCount = 1;
+      info.ppEnabledLayerNames = &layer;
+      info.pNext = &checks;
     }
-    info.setEnabledExtensionCount(static_cast<std::uint32_t>(extensions.size()))
-        .setPpEnabledExtensionNames(extensions.data());
+    info.enabledExtensionCount = count_of(extensions);
+    info.ppEnabledExtensionNames = extensions.data();
     check(vk::createInstance(&info, nullptr, &handle, calls), "vkCreateInstance");
-    calls.init(handle);
-    if (settings.on_validation_message != nullptr) forward_messages();
+    calls.load(handle);
+    if (validates) forward_messages();
   }
 
   std::vector<vk::PhysicalDevice> physical_devices() const {
@@ -60,9 +77,9 @@ class instance {
  private:
   void forward_messages() {
     using severity = vk::DebugUtilsMessageSeverityFlagBitsEXT;
-    auto info = vk::DebugUtilsMessengerCreateInfoEXT()
-                    .setMessageSeverity(severity::eWarning | severity::eError)
-                    .setMessageType(vk::DebugUtilsMessageTypeFlagBitsEXT::eValidation);
+    vk::DebugUtilsMessengerCreateInfoEXT info;
+    info.messageSeverity = severity::eWarning | severity::eError;
+    info.messageType = vk::DebugUtilsMessageTypeFlagBitsEXT::eValidation;
     info.pfnUserCallback = [](auto /*severity*/, auto /*type*/, const auto* data,
                               void* /*user*/) -> vk::Bool32 {
       settings_for_vulkan.on_validation_message(data->pMessage);
@@ -72,7 +89,6 @@ class instance {
           "vkCreateDebugUtilsMessengerEXT");
   }
 
-  library loader_;
   vk::DebugUtilsMessengerEXT messenger_;
 };
 
