@@ -17,13 +17,23 @@ namespace vkx::detail {
 class host_storage final : public storage {
  public:
   host_storage(backend& owner, std::size_t bytes)
-      : storage(owner, bytes), block_bytes_(bytes + cache_line), block_(host_memory().take(block_bytes_)) {
-    host = aligned_up(block_, cache_line);
+      : storage(owner, bytes), wanted_(bytes), block_(host_memory().take(bytes, padding())) {
+    host = bytes < large ? aligned_up(block_, cache_line) : aligned_up(block_, page_bytes) + next_stagger();
   }
-  ~host_storage() override { host_memory().give_back(block_, block_bytes_); }
+  ~host_storage() override { host_memory().give_back(block_, wanted_, padding()); }
 
  private:
-  std::size_t block_bytes_;
+  static constexpr std::size_t large = std::size_t{1} << 20;
+
+  /// Large tensors start at different places in their pages. Two outputs in step ran up to five times slower.
+  static std::size_t next_stagger() {
+    static std::atomic<std::size_t> made = 0;
+    return made++ * 27 * cache_line % page_bytes;
+  }
+
+  std::size_t padding() const { return wanted_ < large ? cache_line : 2 * page_bytes; }
+
+std::size_t wanted_;
   void* block_;
 };
 

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "vkx/cpu/scratch.hpp"
 #include "vkx/lanes/registers.hpp"
 
 namespace vkx::detail {
@@ -74,6 +75,10 @@ void transpose_elements(block_layout to, block_layout from, std::int64_t rows, s
   columns_done = columns / span * span;
   for (std::int64_t column = 0; column < columns_done; column += span) {
     for (std::int64_t row = 0; row < rows_done; row += side) {
+      if (row * sizeof(T) % cache_line == 0) {  // the processor cannot foresee so many short runs
+        VKX_UNROLL
+        for (std::int64_t i = 0; i < span; ++i) prefetch(from.at(row, column), (span + i) * from.column_step);
+      }
       const reg::columns<T> turned(from.at(row, column), from.column_step);
       VKX_UNROLL
       for (std::int64_t i = 0; i < side; ++i)
@@ -89,6 +94,16 @@ void transpose_elements(block_layout to, block_layout from, std::int64_t rows, s
   };
   copy_rest(0, columns_done, rows_done);
   copy_rest(rows_done, 0, rows);
+}
+
+/// A `memcpy` that writes past the cache.
+inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::size_t done = std::min(bytes, (0 - reinterpret_cast<std::uintptr_t>(to)) % cache_line);
+  std::memcpy(to, from, done);
+#if VKX_REGISTER_BYTES != 0
+  for (; done + reg::bytes <= bytes; done += reg::bytes) reg::stream(to + done, reg::load<reg::of<float>>(from + done));
+#endif
+  std::memcpy(to + done, from + done, bytes - done);
 }
 
 VKX_OUTLINE void copy_block(int bytes, block_layout to, block_layout from, std::int64_t rows,

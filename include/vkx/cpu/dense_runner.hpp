@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "vkx/core/launch.hpp"
+#include "vkx/cpu/copy_block.hpp"
 #include "vkx/cpu/scratch.hpp"
 #include "vkx/lanes/simd.hpp"
 
@@ -38,7 +39,8 @@ class dense_runner {
   /// Runs `count` elements from `pointers`, which it moves along.
   void run(std::int64_t count) {
     if (work_.code == nullptr) {
-      std::memcpy(pointers[0], pointers[1], static_cast<std::size_t>(count) * element_bytes(0));
+      const std::size_t bytes = static_cast<std::size_t>(count) * element_bytes(0);
+ stream_ ? stream_bytes(pointers[0], pointers[1], bytes) : void(std::memcpy(pointers[0], pointers[1], bytes));
       return;
     }
     if (stream_) {

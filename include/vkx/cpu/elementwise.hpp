@@ -76,10 +76,6 @@ VKX_OUTLINE void run_in_blocks(const launch& work) {
   for (std::size_t i = 0; i < work.outputs.size(); ++i) {
     stream = stream && block_runner::is_dense_in_block(plan, plan.operands[i], limit.joins_rows);
   }
-  // memcpy picks its best method only when it is given a long run.
-  if (work.code == nullptr && !packs)
-    limit.columns = std::max(limit.columns, divide_up(plan.extents[last], 16));
-
   const shape counts = block_counts(plan, limit);
   const auto run_blocks = [&](std::int64_t first, std::int64_t end) {
     block_runner runner(work, plan, limit, stream);

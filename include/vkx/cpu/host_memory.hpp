@@ -16,6 +16,8 @@
 
 namespace vkx::detail {
 
+inline constexpr std::size_t page_bytes = 4096;
+
 inline std::byte* aligned_up(void* address, std::size_t alignment) {
   return static_cast<std::byte*>(address) + (0 - reinterpret_cast<std::uintptr_t>(address)) % alignment;
 }
@@ -29,8 +31,7 @@ class host_pool {
   static constexpr std::size_t most_kept_bytes = std::size_t{512} << 20;
 #endif
 
-  VKX_OUTLINE void* take(std::size_t wanted) {
-    const std::size_t bytes = size_class(wanted);
+  VKX_OUTLINE void* take(std::size_t wanted, std::size_t padding = 0) { const std::size_t bytes = size_class(wanted + padding);
     void* block = bytes < least_kept_bytes ? nullptr : reuse(bytes);
     if (block == nullptr) block = fresh(bytes);
     if (block != nullptr) return block;
@@ -43,8 +44,7 @@ class host_pool {
     return block;
   }
 
-  VKX_OUTLINE void give_back(void* block, std::size_t wanted) {
-    const std::size_t bytes = size_class(wanted);
+  VKX_OUTLINE void give_back(void* block, std::size_t wanted, std::size_t padding = 0) { const std::size_t bytes = size_class(wanted + padding);
     if (bytes < least_kept_bytes || bytes > most_kept_bytes) return ::operator delete(block);
     const std::lock_guard lock(guard_);
     while (count_ == kept_.size() || kept_bytes_ + bytes > most_kept_bytes) release_oldest(1);
@@ -73,9 +73,9 @@ class host_pool {
   static void* fresh(std::size_t bytes) {
     void* const block = ::operator new(bytes, std::nothrow);
 #ifdef __linux__
-    constexpr std::size_t page = 4096;
+    
     if (block != nullptr && bytes >= std::size_t{4} << 20)
-      madvise(aligned_up(block, page), bytes - page, MADV_HUGEPAGE);
+      madvise(aligned_up(block, page_bytes), bytes - page_bytes, MADV_HUGEPAGE);
 #endif
     return block;
   }

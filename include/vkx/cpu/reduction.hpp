@@ -194,8 +194,8 @@ class reduction_runner {
       limit_ = {columns < tile_elements / 2 ? 16 : 8, std::min(columns, tile_elements), false};
     } else {
       // A tile that is written in full must fit the first-level cache.
-      const bool fills_tile = work_.code != nullptr && !condenses(std::min(columns, 16 * tile_elements));
-      const std::int64_t most = (fills_tile ? 2 : 16) * tile_elements;
+      const bool fills_tile = work_.code != nullptr && !condenses(std::min(columns, 64 * tile_elements));
+      const std::int64_t most = (fills_tile ? 2 : 64) * tile_elements;
       limit_ = {std::max<std::int64_t>(most / columns, 1), std::min(columns, most), false};
     }
   }

@@ -227,13 +227,19 @@ VKX_INLINE of<std::uint32_t> divide(of<std::uint32_t> a, of<std::uint32_t> b) {
                                  of<std::uint32_t>);
 }
 
+/// Whether the compiler can tell that every bit is clear.
+template <class R>
+VKX_INLINE bool is_known_zero(R x) {
+  return __builtin_constant_p(x) && !any(as<of<std::int32_t>>(x) != 0);
+}
+
 template <class Mask, class R>
 VKX_INLINE R select(Mask mask, R if_true, R if_false) {
 #ifdef __AVX2__
-  return mask < 0 ? if_true : if_false;
-#else
-  return as<R>((mask & as<Mask>(if_true)) | (~mask & as<Mask>(if_false)));
+  // A blend takes a multiplier's turn, and clearing bits does not.
+  if (!is_known_zero(if_true) && !is_known_zero(if_false)) return mask < 0 ? if_true : if_false;
 #endif
+  return as<R>((mask & as<Mask>(if_true)) | (~mask & as<Mask>(if_false)));
 }
 
 /// A register of 8- or 16-bit values, each zero-extended.
