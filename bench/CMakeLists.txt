@@ -1,3 +1,5 @@
+add_subdirectory(gpu)
+
 find_package(benchmark QUIET)
 find_package(Eigen3 3.4 QUIET NO_MODULE)
 if(NOT benchmark_FOUND OR NOT Eigen3_FOUND)
