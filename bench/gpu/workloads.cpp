@@ -26,7 +26,8 @@ struct squares {
     others[0].run();
     const floats own = vkx::empty_like(z);
     hand_written::run(formula, own, x, y);
-    if (!vkx::all(vkx::abs(own - z) < 1e-4F).item()) throw vkx::error("a hand-written shader disagrees with vkx");
+    if (!vkx::all(vkx::abs(own - z) < 1e-4F).item())
+      throw vkx::error("a hand-written shader disagrees with vkx");
     others.push_back({"hand-written", [formula, *this] { hand_written::run(formula, z, x, y); }});
     return others;
   }
@@ -34,8 +35,9 @@ struct squares {
 
 /// Times `work(x, y, z)`, which moves that many squares.
 workload on_squares(const char* name, std::int64_t side, int moved, const auto& work) {
-  return {name, 4 * side * side * moved,
-          [=] { return contenders{{"vkx", [work, t = squares(side)] { work(t.x, t.y, t.z); }}}; }};
+  return {name, 4 * side * side * moved, [=] {
+            return contenders{{"vkx", [work, t = squares(side)] { work(t.x, t.y, t.z); }}};
+          }};
 }
 
 contenders add(const squares& t) {
@@ -82,9 +84,13 @@ std::vector<workload> workloads(std::int64_t side) {
       {"adam", 7 * square_bytes, [=] { return adam(squares(side)); }},
       on_squares("bias_gelu", side, 2, [](in x, in y, in z) { z.assign(vkx::gelu(x + y.slice(0))); }),
       on_squares("transpose_add", side, 3, [](in x, in y, in z) { z.assign(x.transpose() + y); }),
-      on_squares("squared_distance", side, 2, [](in x, in y, in) { vkx::eval(vkx::sum(vkx::square(x - y))); }),
+      on_squares("squared_distance", side, 2,
+                 [](in x, in y, in) { vkx::eval(vkx::sum(vkx::square(x - y))); }),
       on_squares("sum_rows", side, 1, [](in x, in, in) { vkx::eval(vkx::sum(x, 1)); }),
-      on_squares("sum_short_rows", side, 1, [](in x, in, in) { vkx::eval(vkx::sum(x.reshape({-1, 4}), 1)); }),
+      on_squares("sum_short_rows", side, 1,
+                 [](in x, in, in) {
+                   vkx::eval(vkx::sum(x.reshape({-1, 4}), 1));
+                 }),
       on_squares("sum_columns", side, 1, [](in x, in, in) { vkx::eval(vkx::sum(x, 0)); }),
       on_squares("softmax", side, 2, [](in x, in, in z) { z.assign(vkx::softmax(x, -1)); }),
       determinants(side * side / 64, 4),

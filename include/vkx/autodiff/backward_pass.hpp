@@ -36,12 +36,11 @@ VKX_OUTLINE std::vector<view> run_sweep(backend& executor, launch work,
   for (std::size_t i = 0; i < targets.size(); ++i) outputs[i] = &results[i];
   if (std::any_of(targets.begin(), targets.end(), is_whole)) execute_apart(executor, work);
 
-  static constexpr std::complex<double> zero_of_any_type;
   for (std::size_t i = 0; i < targets.size(); ++i) outputs[i] = &discarded[i];
   for (std::size_t i = 0; i < targets.size(); ++i) {
     if (is_whole(targets[i])) continue;
     work.fold = targets[i].adder;
-    results[i] = fold_output(executor, work, i, *targets[i].space, &zero_of_any_type);
+    results[i] = fold_output(executor, work, i, *targets[i].space, zero_of_any_type.data());
   }
   return results;
 }

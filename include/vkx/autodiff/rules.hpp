@@ -1,9 +1,11 @@
-// How a gradient crosses views and reductions.
+// How a gradient crosses views, indexing and reductions.
 #pragma once
 
 #include <complex>
 
 #include "vkx/autodiff/backward_pass.hpp"
+#include "vkx/autodiff/sum_by_index.hpp"
+#include "vkx/expr/indexing.hpp"
 #include "vkx/expr/reductions.hpp"
 
 namespace vkx::detail {
@@ -33,6 +35,20 @@ void pull_back(const view_node<Operand>& node, backward_pass<Owner>& pass, const
   if (part.size < whole.size) fill_with_zeros(executor, whole);
   copy_apart(executor, part, summed);
   pass.send(node.operand, leaf_of<T>(whole));
+}
+
+template <class Operand, class Owner>
+void pull_back(const roll_node<Operand>& node, backward_pass<Owner>& pass, const view& gradient) {
+  pass.send(node.operand, vkx::roll(leaf_of<gradient_t<Operand>>(gradient), -node.shift, node.axis));
+}
+
+template <class Operand, class Indices, class Owner>
+void pull_back(const take_node<Operand, Indices>& node, backward_pass<Owner>& pass, const view& gradient) {
+  using T = gradient_t<Operand>;
+  if (gradient.size == 0) return;
+  const view indices = node.template stored_indices<purpose::run>(pass.context);
+  pass.send(node.operand, leaf_of<T>(sum_by_index(pass.context, gradient, indices, *node.operand.space(),
+                                                  node.how->axis, reducer_for<add_op, T, purpose::run>)));
 }
 
 /// The gradient of a reduction, ready to broadcast to its operand.

@@ -17,17 +17,10 @@ namespace vkx::detail {
 
 /// Argument `Index` of a function of type `Owner` that is being differentiated.
 template <class T, int Index, class Owner>
-struct variable_node : expression_members<variable_node<T, Index, Owner>, T> {
-  using formula = input_formula<T>;
+struct variable_node : expression_members<variable_node<T, Index, Owner>, T>, input_members<T> {
+  using input_members<T>::input_members;
   static constexpr bool is_differentiated = true;
   static constexpr int index = Index;
-
-  shared_view elements;
-
-  explicit variable_node(shared_view given) : elements(std::move(given)) {}
-
-  const domain* space() const { return elements.get(); }
-  void bind(auto& next) const { *next.inputs++ = elements.get(); }
 };
 
 template <class Node>

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "vkx/codegen/pass.hpp"
+#include "vkx/core/bad_index.hpp"
 
 namespace vkx::detail {
 
@@ -19,9 +21,17 @@ constexpr std::int64_t divider(std::int64_t divisor) {
 inline access access_to(const pass& work, std::size_t i) {
   const walk::operand& operand = work.plan.operands[i];
   const int last = work.plan.rank() - 1;
-  if (operand.strides[last] == 0) return access::repeated;
   std::int64_t starts = operand.offset | work.step_stride(i);
   for (int axis = 0; axis < last; ++axis) starts |= operand.strides[axis];
+  std::size_t indices = operand.first_detour;
+  for (const detour& each : detours_of(*operand.elements)) {
+    if (work.plan.operands[indices++].strides[last] != 0) return access::strided;
+    starts |= each.wraps() ? each.turn() : each.stride;
+  }
+  if (operand.strides[last] == 0) return access::repeated;
+  // An aligned read takes in all of a row's last quad.
+  const storage* const memory = operand.elements->memory.get();
+  if (memory != nullptr && !memory->is_padded) starts |= work.row_length();
   return operand.strides[last] == 1 && starts % 4 == 0 ? access::aligned : access::strided;
 }
 
@@ -48,9 +58,14 @@ class dispatch_plan {
     std::copy(shader.scalar_words.begin(), shader.scalar_words.end(),
               arguments.begin() + argument_layout::first_scalar);
     set_geometry(work);
-    place_operands(work, shader.outputs.size(), limits.first_bundled(work.plan));
+    buffers.clear();
+    bundled.clear();
+    bundle_bytes = 0;
+    if (shader.look_ups() > 0) buffers.push_back({nullptr, {0, sizeof(bad_index_report) - 1}, true});
+    place_operands(work, shader.outputs.size(), std::ssize(buffers) + limits.first_bundled(work.plan));
+    set_detours(shader, work);
     groups = divide_up(work.invocations(), workgroup_size);
-    bytes_moved = 16 * work.invocations() * work.steps * layout_.operands;
+    bytes_moved = 4 * work.plan.size() * work.steps * layout_.operands;
   }
 
  private:
@@ -60,15 +75,19 @@ class dispatch_plan {
 
   void set_geometry(const pass& work) {
     const int outer_axes = work.plan.rank() - 1;
-    set(argument_layout::invocations, work.invocations());
+    set(argument_layout::rows, work.rows());
     set(argument_layout::row_length, work.row_length());
-    set(argument_layout::row_divider, divider(work.row_quads()));
+    set(argument_layout::row_divider, divider(work.is_tiled ? work.tiles_across() : work.row_quads()));
     set(argument_layout::fold_steps, work.accumulates ? -work.steps : work.steps);
     for (int nth = 0; nth < outer_axes; ++nth) {
       set(layout_.outer_axis(nth), work.plan.extents[outer_axes - 1 - nth]);
       set(layout_.outer_axis(nth) + 1, divider(work.plan.extents[outer_axes - 1 - nth]));
     }
-    constants = {static_cast<std::uint32_t>(outer_axes), work.row_length() % 4 != 0 ? 1U : 0U};
+    constants.resize(constant_layout::first_access);
+    constants[constant_layout::outer_axes] = static_cast<std::uint32_t>(outer_axes);
+    constants[constant_layout::ragged] = work.row_length() % 4 != 0 ? 1 : 0;
+    constants[constant_layout::tiled] = work.is_tiled ? 1 : 0;
+    constants[constant_layout::team] = static_cast<std::uint32_t>(work.team);
     for (int k = 0; k < layout_.operands; ++k) {
       const auto i = static_cast<std::size_t>(k);
       const shape& strides = work.plan.operands[i].strides;
@@ -81,16 +100,14 @@ class dispatch_plan {
   }
 
   /// Offsets in the shader count from the start of each operand's window.
-  void place_operands(const pass& work, std::size_t outputs, int first_bundled) {
-    buffers.clear();
-    bundled.clear();
-    bundle_bytes = 0;
+  void place_operands(const pass& work, std::size_t outputs, std::int64_t first_bundled) {
     int positions = 0;
     for (std::size_t i = 0; i < work.plan.operands.size(); ++i) {
       const walk::operand& operand = work.plan.operands[i];
       const offset_range window = work.window(i);
       std::int64_t origin = window.first;
       if (!operand.elements->memory) {
+        if (std::cmp_greater_equal(i, layout_.first_detour())) continue;
         set(layout_.position_base(positions), origin);
         set(layout_.position_base(positions++) + 1, origin >> 32);
       } else if (std::ssize(buffers) < first_bundled) {
@@ -102,6 +119,23 @@ class dispatch_plan {
         bundle_bytes += window.length();
       }
       set(layout_.offset(static_cast<int>(i)), operand.offset - origin);
+    }
+  }
+
+  void set_detours(const shader_plan& shader, const pass& work) {
+    int k = layout_.first_detour();
+    for (const detour* each : shader.detours) {
+      set(layout_.detour_axis(k), each->extent);
+      set(layout_.detour_axis(k) + 1, each->stride);
+      if (each->wraps()) {
+        // Only the signs matter, so indices of one sign move next to 0, where they fit an int.
+        const auto i = static_cast<std::size_t>(k);
+        const offset_range indices = work.reach(i);
+        const std::int64_t excess =
+            indices.last < 0 ? indices.last + 1 : std::max<std::int64_t>(indices.first, 0);
+        set(layout_.offset(k), work.plan.operands[i].offset - excess);
+      }
+      ++k;
     }
   }
 

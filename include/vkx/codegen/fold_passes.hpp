@@ -1,7 +1,10 @@
 // A reduction on a GPU: passes that each shorten one axis, until nothing is left to fold.
+// The passes depend on shapes and strides alone, so a result repeats bit for bit.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -9,61 +12,118 @@
 
 namespace vkx::detail {
 
-/// What one invocation folds. It bounds the loop, and makes each pass's scratch that many times smaller.
+/// The most quads that one invocation folds. It bounds the loop, and makes a pass's scratch that much
+/// smaller.
 inline constexpr std::int64_t fold_steps = 64;
 
-/// Operand `i` of a walk as a view, with other extents.
-inline view operand_view(const walk& plan, std::size_t i, const shape& extents) {
-  const walk::operand& operand = plan.operands[i];
-  const view& whole = *operand.elements;
-  return {checked_domain("reduce", extents, whole.device), whole.type, whole.memory, operand.strides,
-          operand.offset};
-}
+/// One axis of a walk, folded into fewer partial results by the passes of one shader.
+class axis_fold {
+ public:
+  /// Picks the axis: the innermost if it is long enough to keep a team busy, and otherwise the longest.
+  explicit axis_fold(walk whole) : whole_(std::move(whole)) {
+    const int last = whole_.rank() - 1;
+    for (int axis = 0; axis <= last; ++axis) {
+      if (whole_.operands[0].strides[axis] != 0) continue;
+      folded_ *= whole_.extents[axis];
+      if (whole_.extents[axis] < length_ && (axis < last || whole_.extents[axis] < fold_steps)) continue;
+      axis_ = axis;
+      length_ = whole_.extents[axis];
+    }
+    uses_teams_ = axis_ == last && length_ >= 4 && whole_.rank() < max_rank;
+    if (uses_teams_) {
+      partials_ = length_ <= longest_row ? 1 : divide_up(length_, cut_row);
+    } else {
+      partials_ = length_ <= fold_steps ? 1 : 4 * divide_up(length_, 4 * fold_steps);
+    }
+  }
+
+  bool is_last() const { return partials_ == 1 && folded_ == length_; }
+
+  /// The output, broadcast to the partial results.
+  view target() const {
+    const walk::operand& output = whole_.operands[0];
+    shape extents = whole_.extents;
+    if (axis_ >= 0) extents[axis_] = partials_;
+    return {checked_domain("reduce", extents, output.elements->device), output.elements->type,
+            output.elements->memory, output.strides, output.offset};
+  }
+
+  /// `results` has the extents of `target()`.
+  std::vector<pass> passes(const view& results) const {
+    if (axis_ < 0) return {pass{whole_}};
+    const std::int64_t period = !uses_teams_ ? partials_ : partials_ == 1 ? length_ : cut_row;
+    const std::int64_t periods = length_ / period;
+    const std::int64_t rest = length_ % period;
+    std::vector<pass> made;
+    made.push_back(uses_teams_ ? by_teams(results, 0, periods, period)
+                               : by_steps(results, 0, period, periods));
+    if (rest > 0)
+      made.push_back(uses_teams_ ? by_teams(results, periods, 1, rest) : by_steps(results, periods, rest, 1));
+    return made;
+  }
+
+ private:
+  static constexpr std::int64_t team_steps = 16;
+  static constexpr std::int64_t longest_row = 4 * fold_steps * workgroup_size;
+  static constexpr std::int64_t cut_row = 4 * team_steps * workgroup_size;  // shorter, for more workgroups
+
+  /// The walk over `count` partial results, with the inputs from element `first` on, `apart` for each result.
+  pass over_results(const view& results, std::int64_t count, std::int64_t first, std::int64_t apart) const {
+    pass made{whole_};
+    made.plan.narrow(axis_, first, count);
+    for (walk::operand& each : made.plan.operands) each.strides[axis_] *= apart;
+    made.plan.operands[0] = {&results, results.offset, results.strides};
+    simplify(made.plan);
+    return made;
+  }
+
+  /// Partial result `p` folds the elements p, p + partials, ..., so neighbouring invocations read neighbours.
+  pass by_steps(const view& results, std::int64_t first_step, std::int64_t count, std::int64_t steps) const {
+    pass made = over_results(results, count, first_step * partials_, 1);
+    made.steps = steps;
+    made.accumulates = first_step > 0;
+    for (const walk::operand& each : whole_.operands)
+      made.step_strides.push_back(partials_ * each.strides[axis_]);
+    return made;
+  }
+
+  /// Each partial result folds one run of `row_length` neighbours.
+  pass by_teams(const view& results, std::int64_t first_row, std::int64_t rows,
+                std::int64_t row_length) const {
+    pass made = over_results(results, rows, first_row * cut_row, cut_row);
+    walk& plan = made.plan;
+    plan.operands[0].offset += first_row * results.strides[axis_];
+    if (plan.size() > 1) plan.append_unit_axis();
+    plan.extents[plan.rank() - 1] = row_length;
+    for (std::size_t i = 0; i < plan.operands.size(); ++i)
+      plan.operands[i].strides[plan.rank() - 1] = whole_.operands[i].strides[axis_];
+    // Two neighbouring quads of floats fill the 32 bytes that a GPU fetches at the least.
+    const auto quads = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(made.row_quads())));
+    made.team =
+        std::clamp<std::int64_t>(quads / team_steps, std::min<std::int64_t>(quads, 2), workgroup_size);
+    return made;
+  }
+
+  walk whole_;
+  int axis_ = -1;
+  std::int64_t length_ = 1;
+  std::int64_t folded_ = 1;  // the product of all the folded extents
+  bool uses_teams_;
+  std::int64_t partials_;
+};
 
 /// Calls `run_pass` with each pass of the first shader, and leaves the later ones to `executor`.
-/// Partial result `p` folds the elements p, p + partials, ..., so neighbouring invocations read neighbours.
 template <class RunPass>
 bool run_fold(backend& executor, const shader_plan& shader, const RunPass& run_pass) {
-  const walk whole = plan_walk(shader.work.space.extents, shader.outputs, shader.inputs);
-  const auto is_folded = [&](int axis) { return whole.operands[0].strides[axis] == 0; };
-  int axis = -1;
-  std::int64_t folded = 1;
-  for (int other = 0; other < whole.rank(); ++other) {
-    if (!is_folded(other)) continue;
-    folded *= whole.extents[other];
-    if (axis < 0 || whole.extents[other] > whole.extents[axis]) axis = other;
+  const axis_fold fold(plan_walk(shader.work.space.extents, shader.outputs, shader.inputs));
+  const view target = fold.target();
+  const view results = fold.is_last() ? target : allocate_view(executor, target, target.type);
+  for (const pass& each : fold.passes(results)) {
+    if (!run_pass(each)) return false;
   }
-  if (axis < 0) return run_pass(pass{whole});
-
-  const std::int64_t length = whole.extents[axis];
-  const std::int64_t partials =
-      length <= fold_steps ? 1 : (length + 4 * fold_steps - 1) / (4 * fold_steps) * 4;
-  const bool is_last = partials == 1 && folded == length;
-  shape extents = whole.extents;
-  extents[axis] = partials;
-  std::vector<view> views;
-  for (std::size_t i = 0; i < whole.operands.size(); ++i) views.push_back(operand_view(whole, i, extents));
-  view target = views[0];
-  if (!is_last) views[0] = allocate_view(executor, target, target.type);
-
-  std::vector<const view*> pointers(views.size());
-  for (std::size_t i = 0; i < views.size(); ++i) pointers[i] = &views[i];
-  const auto fold_from = [&](std::int64_t first, std::int64_t count, std::int64_t steps) {
-    shape part = extents;
-    part[axis] = count;
-    pass piece{plan_walk(part, pointers, {}), steps, {0}, first > 0};
-    for (std::size_t i = 1; i < views.size(); ++i) {
-      piece.plan.operands[i].offset += first * views[i].strides[axis];
-      piece.step_strides.push_back(partials * views[i].strides[axis]);
-    }
-    return run_pass(piece);
-  };
-  if (!fold_from(0, partials, length / partials)) return false;
-  if (length % partials != 0) fold_from(length - length % partials, length % partials, 1);
-  if (is_last) return true;
-  const std::array<const view*, 2> ends{&target, views.data()};
-  return executor.run(
-      {views[0], nullptr, std::span(ends).first(1), std::span(ends).last(1), {}, {}, shader.work.fold});
+  return fold.is_last() ||
+         executor.run(
+             {results, nullptr, std::array{&target}, std::array{&results}, {}, {}, shader.work.fold});
 }
 
 }  // namespace vkx::detail

@@ -81,15 +81,15 @@ constexpr std::string_view operation_pattern(primitive op, dtype result, dtype o
 }
 
 /// What every shader starts with. Workgroups are spread over two axes, as one holds only 65,535.
-inline std::string header(bool uses_int64, std::uint32_t workgroup_size) {
+inline std::string header(bool uses_int64, std::uint32_t workgroup_size, bool shuffles = false) {
   return fill(R"(#version 450
-$0layout(local_size_x = $1) in;
+$0$2layout(local_size_x = $1) in;
 int workgroup() { return int(gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x); }
 uint multiply_high(uint a, uint b) { uint high, low; umulExtended(a, b, high, low); return high; }
 
 )",
               {uses_int64 ? "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n" : "",
-               workgroup_size});
+               workgroup_size, shuffles ? "#extension GL_KHR_shader_subgroup_shuffle : require\n" : ""});
 }
 
 template <class Number>

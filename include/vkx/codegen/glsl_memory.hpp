@@ -61,17 +61,16 @@ layout(binding = $1) $2buffer Quads$0 { $4 quads$0[]; };
               {operand, binding, qualifier, words_type(bytes), access_for(bytes).quad_type});
 }
 
-/// Past the end of a row, an aligned read stays within the binding and a strided one repeats the last
-/// element.
+/// `at` has the offsets of four elements. Past the end of a row, an aligned read stays within the binding.
 inline std::string load_function(int operand, int bytes, std::string_view read_one,
                                  std::string_view read_quad) {
   return fill(R"($1 load_one$0(int at) { $2 }
-$1[4] load$0(int at, int stride, int last) {
-  if (access$0 == aligned) { $3 }
-  $1 first = load_one$0(at);
+$1[4] load_quad$0(int at) { $3 }
+$1[4] load$0(ivec4 at) {
+  if (access$0 == aligned) return load_quad$0(at.x);
+  $1 first = load_one$0(at.x);
   if (access$0 == repeated) return $1[4](first, first, first, first);
-  return $1[4](first, load_one$0(at + stride * min(1, last)), load_one$0(at + stride * min(2, last)),
-               load_one$0(at + stride * last));
+  return $1[4](first, load_one$0(at.y), load_one$0(at.z), load_one$0(at.w));
 }
 )",
               {operand, words_type(bytes), fill(read_one, {operand}), fill(read_quad, {operand})});

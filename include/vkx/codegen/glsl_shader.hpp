@@ -1,4 +1,4 @@
-// The whole compute shader: each invocation handles four neighbouring elements of one row.
+// The whole compute shader: each invocation handles a quad, four neighbouring elements of one row.
 #pragma once
 
 #include <algorithm>
@@ -6,31 +6,26 @@
 #include <string>
 #include <vector>
 
+#include "vkx/codegen/glsl_detours.hpp"
+#include "vkx/codegen/glsl_fold.hpp"
 #include "vkx/codegen/glsl_memory.hpp"
 #include "vkx/codegen/pass.hpp"
 
 namespace vkx::detail::glsl_text {
-
-/// Specialization constants: these two, then each operand's `access`.
-inline constexpr int outer_axes_constant = 0;
-inline constexpr int ragged_constant = 1;
-inline constexpr int first_access_constant = 2;
 
 /// Binding 0 holds the arguments that do not fit the push constants.
 inline constexpr int first_storage_binding = 1;
 
 class shader_printer {
  public:
-  /// Operands beyond `max_buffers` share the last binding.
-  shader_printer(shader_plan& plan, int max_buffers)
-      : plan_(plan), code_(plan.traced()), layout_(plan.layout()), max_buffers_(max_buffers) {
+  /// Operands beyond the limit on buffers share the last binding.
+  shader_printer(shader_plan& plan, const pass_limits& limits)
+      : plan_(plan), code_(plan.traced()), layout_(plan.layout()), limits_(limits) {
     for (const view* output : plan.work.outputs)
       output_bytes_.push_back(output->memory ? output->element_bytes() : 0);
     for (const view* input : plan.inputs) input_bytes_.push_back(input->element_bytes());
     if (layout_.folds) plan.work.fold->trace(fold_code_, {std::array{0, 1}, {}, nullptr});
   }
-
-  shader_printer(shader_plan& plan, const pass_limits& limits) : shader_printer(plan, limits.max_buffers) {}
 
   shader_source source() const {
     return {print(), code_.uses(dtype::float64) || fold_code_.uses(dtype::float64), uses_int64()};
@@ -38,6 +33,7 @@ class shader_printer {
 
  private:
   bool uses_int64() const { return code_.uses_int64() || fold_code_.uses_int64(); }
+  bool shuffles() const { return layout_.folds && limits_.has_subgroup_shuffle; }
 
   std::string print() const {
     std::string source = preamble() + operand_functions() + '\n';
@@ -46,21 +42,23 @@ class shader_printer {
     if (layout_.folds) {
       const int bytes = plan_.outputs[0]->element_bytes();
       source += function_printer(fold_code_, std::array{bytes, bytes}, std::array{bytes}, 0).print("combine");
-      source += fill(R"(void combine_quads($0 a[4], $0 b[4], out $0 c[4]) {
-  combine(a[0], b[0], c[0]); combine(a[1], b[1], c[1]); combine(a[2], b[2], c[2]); combine(a[3], b[3], c[3]);
-}
-)",
-                     {words_type(bytes)});
+      source += lane_functions(shuffles());
+      source += combine_functions(bytes);
     }
-    return source + "\nvoid main() {\n" + locate() + (layout_.folds ? fold() : compute("  ")) +
+    return source + "\nvoid main() {\n" + find_quad() + find_offsets() +
+           (layout_.folds ? fold() : compute("  ")) +
            each(0, outputs(), "  store$0(at$0, stride$0, last, x$0);\n") + "}\n";
   }
 
   int outputs() const { return static_cast<int>(plan_.outputs.size()); }
 
+  const detour& detour_with(int indices) const {
+    return *plan_.detours.begin()[indices - layout_.first_detour()];
+  }
+
   const view& operand(int number) const {
-    return *(number < outputs() ? plan_.outputs[static_cast<std::size_t>(number)]
-                                : plan_.inputs[static_cast<std::size_t>(number - outputs())]);
+    if (number >= layout_.first_detour()) return detour_with(number).indices;
+    return *(number < outputs() ? plan_.outputs.begin()[number] : plan_.inputs.begin()[number - outputs()]);
   }
 
   /// `pattern` for a range of operands: $0 is the number, $1 the type, and $2 to $4 name its arguments.
@@ -74,63 +72,88 @@ class shader_printer {
   }
 
   std::string preamble() const {
-    return header(uses_int64(), workgroup_size) +
+    return header(uses_int64(), workgroup_size, shuffles()) +
            fill(R"(layout(constant_id = $0) const int outer_axes = 0;
 layout(constant_id = $1) const bool ragged = true;  // the rows are not whole quads
-const uint aligned = $2, repeated = $3;
+layout(constant_id = $2) const bool tiled = false;
+layout(constant_id = $3) const int team = 0;  // how many invocations fold a row
+const uint aligned = $4, repeated = $5;
 
-layout(push_constant) uniform Pushed { uint pushed[$4]; };
-layout(binding = 0) uniform Spilled { uvec4 spilled[$5]; };
+layout(push_constant) uniform Pushed { uint pushed[$6]; };
+layout(binding = 0) uniform Spilled { uvec4 spilled[$7]; };
 uint argument(int i) {
-  if (i < $4) return pushed[min(i, $4 - 1)];
-  return spilled[max(i - $4, 0) >> 2][i & 3];
+  if (i < $6) return pushed[min(i, $6 - 1)];
+  return spilled[max(i - $6, 0) >> 2][i & 3];
 }
 
 int divide(int n, int divisor, uint divider) { return int((multiply_high(n, divider) + n) >> findMSB(divisor - 1) + 1); }
+int last_in_quad(int elements_left) { return ragged ? min(elements_left - 1, 3) : 3; }
+ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 1, 2, 3), last); }
 )",
-                {outer_axes_constant, ragged_constant, static_cast<int>(access::aligned),
-                 static_cast<int>(access::repeated), pushed_words, spilled_words / 4});
+                {constant_layout::outer_axes, constant_layout::ragged, constant_layout::tiled,
+                 constant_layout::team, static_cast<int>(access::aligned), static_cast<int>(access::repeated),
+                 pushed_words, spilled_words / 4});
   }
 
   std::string operand_functions() const {
-    std::string source;
-    int buffers = 0;
+    int buffers = pass_limits::report_bindings(plan_);
+    std::string source = buffers > 0 ? index_check(first_storage_binding) : "";
     int positions = 0;
     for (int k = 0; k < layout_.operands; ++k) {
       const int bytes = operand(k).element_bytes();
-      source += fill("\nlayout(constant_id = $1) const uint access$0 = 0;\n", {k, first_access_constant + k});
-      if (!operand(k).memory) {
+      const bool is_detour = k >= layout_.first_detour();
+      source += fill("\nlayout(constant_id = $1) const uint access$0 = 0;\n",
+                     {k, constant_layout::first_access + k});
+      if (operand(k).memory) {
+        const int binding = first_storage_binding + std::min(buffers++, limits_.max_buffers - 1);
+        source += buffer_declarations(k, binding, bytes, k < outputs() ? "" : "readonly ");
+        if (k >= outputs() || layout_.folds) source += buffer_load(k, bytes);
+        if (k < outputs()) source += buffer_store(k, bytes);
+      } else if (!is_detour) {
         source += position_load(k, layout_.position_base(positions++));
-        continue;
       }
-      const int binding = first_storage_binding + std::min(buffers++, max_buffers_ - 1);
-      source += buffer_declarations(k, binding, bytes, k < outputs() ? "" : "readonly ");
-      if (k >= outputs() || layout_.folds) source += buffer_load(k, bytes);
-      if (k < outputs()) source += buffer_store(k, bytes);
+      if (is_detour) source += detour_function(detour_with(k), k, layout_.detour_axis(k));
     }
     return source;
   }
 
-  /// From the invocation's index to the offset `at` of its first element in each operand.
-  std::string locate() const {
+  /// From the invocation to its row and its quad there. One that has none may still owe its team a barrier.
+  std::string find_quad() const {
+    return fill(R"(  int own = $0, index = workgroup() * $1 + own;
+  int row_length = int(argument($2)), quads = (row_length + 3) >> 2, row = 0, quad = index;
+  if (team > 0) {
+    row = index >> findMSB(team);
+    quad = index & team - 1;
+  } else if (tiled) {
+    int across = (quads + $5 - 1) / $5, band = divide(workgroup(), across, argument($3));
+    row = band * $6 + own / $5;
+    quad = (workgroup() - band * across) * $5 + own % $5;
+  } else if (outer_axes > 0) {
+    row = divide(index, quads, argument($3));
+    quad = index - row * quads;
+  }
+  bool is_idle = row >= argument($4) || quad >= quads;
+  if (is_idle && team <= 1) return;
+  int column = 4 * quad, last = last_in_quad(row_length - column);
+)",
+                {layout_.folds ? "lane()" : "int(gl_LocalInvocationID.x)", workgroup_size,
+                 argument_layout::row_length, argument_layout::row_divider, argument_layout::rows, tile_quads,
+                 tile_rows});
+  }
+
+  /// The offset `at` of the quad's first element in each operand.
+  std::string find_offsets() const {
     const int all = layout_.operands;
     return fill(
-        R"(  int index = workgroup() * $0 + int(gl_LocalInvocationID.x);
-  if (index >= argument($1)) return;
-  int row_length = int(argument($2)), quads = (row_length + 3) >> 2;
-  int row = outer_axes > 0 ? divide(index, quads, argument($3)) : 0;
-  int column = 4 * (index - row * quads), last = ragged ? min(row_length - column - 1, 3) : 3;
-$4  for (int axis = 0; axis < outer_axes; ++axis) {
-    int base = $5 + axis * $6, extent = int(argument(base));
+        R"($0  for (int axis = 0; axis < outer_axes; ++axis) {
+    int base = $1 + axis * $2, extent = int(argument(base));
     int outer = axis + 1 < outer_axes ? divide(row, extent, argument(base + 1)) : 0;
     int along = row - outer * extent;
-$7    row = outer;
+$3    row = outer;
   }
-$8)",
-        {workgroup_size, argument_layout::invocations, argument_layout::row_length,
-         argument_layout::row_divider,
-         each(0, all,
-              "  int stride$0 = access$0 == aligned ? 1 : int(argument($3)), "
+$4)",
+        {each(0, all,
+              "  int stride$0 = access$0 == aligned ? 1 : access$0 == repeated ? 0 : int(argument($3)), "
               "at$0 = int(argument($2)) + column * stride$0;\n"),
          layout_.outer_axis(0), 2 + all, each(0, all, "    at$0 += along * int(argument(base + 2 + $0));\n"),
          each(0, outputs(), "  $1 x$0[4];\n")});
@@ -138,24 +161,33 @@ $8)",
 
   /// Loads the inputs, and computes four elements of each output.
   std::string compute(const std::string& indent) const {
-    std::string lines =
-        each(outputs(), layout_.operands, indent + "$1 x$0[4] = load$0(at$0, stride$0, last);\n");
+    const int end = layout_.first_detour();
+    std::string lines;
+    for (int k = outputs(), indices = end; k < end; ++k) {
+      const int first = std::exchange(indices, indices + static_cast<int>(detours_of(operand(k)).size()));
+      lines += indent + each(k, k + 1, "$1 x$0[4] = load$0(offsets(at$0, stride$0, last)") +
+               each(first, indices, " + detour$0(offsets(at$0, stride$0, last), last)") + ");\n";
+    }
     for (const char* element : {"[0]", "[1]", "[2]", "[3]"}) {
       const std::string pattern = std::string(", x$0") + element;
-      const std::string arguments = each(outputs(), layout_.operands, pattern) + each(0, outputs(), pattern);
+      const std::string arguments = each(outputs(), end, pattern) + each(0, outputs(), pattern);
       lines += fill("$0compute($1);\n", {indent, arguments.substr(2)});
     }
     return lines;
   }
 
-  /// Repeats that along one more axis, and combines in runs of eight, which keeps a sum's error small.
+  /// Repeats that along the row in a team, or else along one more axis. Combining in runs of eight keeps a
+  /// sum's error small.
   std::string fold() const {
-    return fill(R"(  int steps = abs(int(argument($0)));
-  bool has_total = int(argument($0)) < 0;
+    return fill(
+        R"(  bool accumulates = int(argument($0)) < 0, has_total = accumulates && team == 0;
+  int steps = team == 0 ? abs(int(argument($0))) : is_idle ? 0 : (quads - quad + team - 1) >> findMSB(team);
   $1 total[4], run[4];
-  if (has_total) total = load0(at0, stride0, last);
+  if (has_total) total = load0(offsets(at0, stride0, last));
   for (int step = 0; step < steps; ++step) {
-$2$3    if ((step & 7) != 0) combine_quads(run, x0, x0);
+    if (team > 0) last = last_in_quad(row_length - column - 4 * team * step);
+$2$3    if (team > 0) combine_within_quad(x0, last);
+    if ((step & 7) != 0) combine_quads(run, x0, x0);
     run = x0;
     if ((step & 7) == 7 || step == steps - 1) {
       if (has_total) combine_quads(total, x0, x0);
@@ -163,16 +195,23 @@ $2$3    if ((step & 7) != 0) combine_quads(run, x0, x0);
       has_total = true;
     }
   }
+  if (team > 0) {
+    combine_within_team(x0[0], min(quads, team));
+    if (is_idle || quad > 0) return;
+    if (accumulates) combine(load_one0(at0), x0[0], x0[0]);
+    store_one0(at0, x0[0]);
+    return;
+  }
 )",
-                {argument_layout::fold_steps, words_type(operand(0).element_bytes()), compute("    "),
-                 each(1, layout_.operands, "    at$0 += int(argument($4));\n")});
+        {argument_layout::fold_steps, words_type(operand(0).element_bytes()), compute("    "),
+         each(1, layout_.operands, "    at$0 += team > 0 ? 4 * team * stride$0 : int(argument($4));\n")});
   }
 
   shader_plan& plan_;
   const program& code_;
   program fold_code_;
   argument_layout layout_;
-  int max_buffers_;
+  pass_limits limits_;
   std::vector<int> input_bytes_;
   std::vector<int> output_bytes_;
 };

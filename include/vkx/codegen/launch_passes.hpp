@@ -9,6 +9,14 @@
 
 namespace vkx::detail {
 
+inline pass elementwise_pass(walk plan) {
+  pass whole{std::move(plan)};
+  const int across = whole.row_quads() > tile_quads ? transposed_axis(whole.plan) : -1;
+  whole.is_tiled = across >= 0 && whole.rows() >= tile_rows;
+  if (whole.is_tiled) whole.plan.swap_axes(across, whole.plan.rank() - 2);
+  return whole;
+}
+
 /// For more outputs than can be bound: a few at a time, into temporaries, as the inputs must not change yet.
 VKX_OUTLINE bool run_output_groups(backend& executor, const launch& work, std::size_t group) {
   const std::size_t count = work.outputs.size();
@@ -41,12 +49,14 @@ template <class RunPass>
 bool run_in_passes(backend& executor, const launch& work, const pass_limits& limits,
                    const RunPass& run_pass) {
   shader_plan shader(work);
-  if (shader.buffers() > limits.max_buffers && std::ssize(shader.outputs) >= limits.max_buffers) {
-    return run_output_groups(executor, work, static_cast<std::size_t>(limits.max_buffers - 1));
+  if (!limits.binds_tables(shader)) return false;
+  const int room = limits.operand_bindings(shader);
+  if (shader.buffers() > room && std::ssize(shader.outputs) >= room) {
+    return run_output_groups(executor, work, static_cast<std::size_t>(room - 1));
   }
   const auto run = [&](const pass& each) { return run_pass(shader, each); };
   if (work.fold != nullptr) return run_fold(executor, shader, run);
-  return run({plan_walk(work.space.extents, shader.outputs, shader.inputs)});
+  return run(elementwise_pass(plan_walk(work.space.extents, shader.outputs, shader.inputs)));
 }
 
 }  // namespace vkx::detail

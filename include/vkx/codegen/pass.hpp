@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <limits>
 #include <vector>
 
 #include "vkx/codegen/shader_plan.hpp"
@@ -11,26 +12,66 @@
 
 namespace vkx::detail {
 
+/// A tiled pass gives each workgroup this many quads of this many rows. A transposed operand is then read in
+/// runs as well, down the rows, and no shared memory is needed.
+inline constexpr std::int64_t tile_quads = 4;
+inline constexpr std::int64_t tile_rows = workgroup_size / tile_quads;
+
 struct pass {
   walk plan;
   /// A reduction's invocations each fold `steps` elements, `step_strides[operand]` apart.
   std::int64_t steps = 1;
   std::vector<std::int64_t> step_strides = {};
   bool accumulates = false;  ///< Whether the output already holds a partial result.
+  /// If not 0, a reduction folds each row instead, with this many invocations: a power of two.
+  std::int64_t team = 0;
+  bool is_tiled = false;
 
   std::int64_t row_length() const { return plan.extents[plan.rank() - 1]; }
-  std::int64_t row_quads() const { return (row_length() + 3) / 4; }
-  std::int64_t invocations() const { return plan.size() / row_length() * row_quads(); }
+  std::int64_t rows() const { return plan.size() / row_length(); }
+  std::int64_t row_quads() const { return divide_up(row_length(), 4); }
+  std::int64_t tiles_across() const { return divide_up(row_quads(), tile_quads); }
+  std::int64_t invocations() const {
+    if (is_tiled) return tiles_across() * divide_up(rows(), tile_rows) * workgroup_size;
+    return rows() * (team > 0 ? team : row_quads());
+  }
   std::int64_t step_stride(std::size_t operand) const {
     return step_strides.empty() ? 0 : step_strides[operand];
   }
 
+  /// How far an operand's offset moves along an axis. The rank stands for the folded steps.
+  std::int64_t spread(std::size_t i, int axis) const {
+    return axis < plan.rank() ? plan.operands[i].strides[axis] * (plan.extents[axis] - 1)
+                              : step_stride(i) * (steps - 1);
+  }
+
+  /// The offsets that an operand may take, its detours included.
+  offset_range reach(std::size_t i) const {
+    const walk::operand& operand = plan.operands[i];
+    offset_range reached{operand.offset, operand.offset};
+    const auto extend = [&](std::int64_t by) { (by < 0 ? reached.first : reached.last) += by; };
+    for (int axis = 0; axis <= plan.rank(); ++axis) extend(spread(i, axis));
+    if (!operand.elements->detours) return reached;
+
+    std::size_t next = operand.first_detour;
+    for (const detour& each : detours_of(*operand.elements)) {
+      const offset_range indices = reach(next++);
+      if (!each.wraps()) {
+        extend(each.turn() - each.stride);
+      } else if (indices.last < 0) {
+        reached = {reached.first + each.turn(), reached.last + each.turn()};
+      } else if (indices.first < 0) {
+        extend(each.turn());
+      }
+    }
+    const offset_range source = operand.elements->detours->source.reach();
+    return {std::max(reached.first, source.first), std::min(reached.last, source.last)};
+  }
+
   /// The bytes of an operand's storage that a descriptor must cover. For positions: their own range.
   offset_range window(std::size_t i) const {
-    const walk::operand& operand = plan.operands[i];
-    offset_range reached = offsets_reached(operand.offset, plan.extents, operand.strides);
-    (step_stride(i) < 0 ? reached.first : reached.last) += step_stride(i) * (steps - 1);
-    return operand.elements->memory ? binding_window(reached, operand.elements->element_bytes()) : reached;
+    const view& elements = *plan.operands[i].elements;
+    return elements.memory ? binding_window(reach(i), elements.element_bytes()) : reach(i);
   }
 };
 
@@ -40,15 +81,47 @@ struct pass_limits {
   std::int64_t max_invocations = std::int64_t{1} << 28;  ///< Keeps a dispatch short of any watchdog.
   bool has_subgroup_shuffle = false;                     ///< In compute shaders.
 
-  /// How many storage bindings a shader has.
-  int bindings(const shader_plan& shader) const { return std::min(shader.buffers(), max_buffers); }
+  /// A shader with look-ups gives its first binding to the `bad_index_report`.
+  static int report_bindings(const shader_plan& shader) { return shader.look_ups() > 0 ? 1 : 0; }
+  int operand_bindings(const shader_plan& shader) const { return max_buffers - report_bindings(shader); }
 
-  /// Where there are too many buffers, those from this one on are copied into one, the bundle.
+  /// How many storage bindings a shader has.
+  int bindings(const shader_plan& shader) const {
+    return std::min(report_bindings(shader) + shader.buffers(), max_buffers);
+  }
+
+  /// Where there are too many operands with storage, those from this one on are copied into one, the bundle.
   int first_bundled(const walk& plan) const {
-    const auto buffers =
-        std::count_if(plan.operands.begin(), plan.operands.end(),
-                      [](const walk::operand& each) { return each.elements->memory != nullptr; });
-    return buffers > max_buffers ? max_buffers - 1 : max_buffers;
+    int buffers = 0;
+    int room = max_buffers;
+    for (const walk::operand& operand : plan.operands) {
+      if (operand.elements->memory) ++buffers;
+      for (const detour& each : detours_of(*operand.elements)) room = each.wraps() ? room : max_buffers - 1;
+    }
+    return buffers > room ? room - 1 : room;
+  }
+
+  /// A look-up may read anywhere along its axis, however small the piece of a pass.
+  bool binds_tables(const shader_plan& shader) const {
+    if (shader.look_ups() == 0) return true;
+    constexpr std::int64_t least_window = std::int64_t{2} * binding_alignment;
+    const bool bundles = shader.buffers() > operand_bindings(shader);
+    std::int64_t bytes = bundles ? least_window * shader.buffers() : 0;
+    for (const view* input : shader.inputs) {
+      if (!input->detours) continue;
+      std::int64_t table = 0;
+      for (const detour& each : detours_of(*input)) {
+        if (each.wraps()) continue;
+        if (each.extent > std::numeric_limits<std::int32_t>::max()) return false;
+        table += std::abs(each.turn());
+      }
+      // Either all of the source fits, or pieces of a useful size do.
+      const std::int64_t needed =
+          std::min(binding_window(input->detours->source.reach(), input->element_bytes()).length(),
+                   2 * table * input->element_bytes() + least_window);
+      bytes = bundles ? bytes + needed : std::max(bytes, needed);
+    }
+    return bytes <= max_binding_bytes;
   }
 
   bool binds(const pass& work) const {
@@ -71,10 +144,14 @@ inline int widest_axis(const pass& work) {
   for (std::size_t i = 0; i < work.plan.operands.size(); ++i) {
     const walk::operand& operand = work.plan.operands[i];
     for (int axis = 0; axis <= work.plan.rank(); ++axis) {
-      const std::int64_t spread = axis < work.plan.rank()
-                                      ? operand.strides[axis] * (work.plan.extents[axis] - 1)
-                                      : work.step_stride(i) * (work.steps - 1);
-      const std::int64_t bytes = std::abs(spread) * operand.elements->element_bytes();
+      std::int64_t spread = std::abs(work.spread(i, axis));
+      std::size_t next = operand.first_detour;
+      for (const detour& each : detours_of(*operand.elements)) {
+        const offset_range indices = work.reach(next);
+        const bool turns = each.wraps() && indices.first < 0 && indices.last >= 0;
+        if (work.spread(next++, axis) != 0 && turns) spread += std::abs(each.turn());
+      }
+      const std::int64_t bytes = spread * operand.elements->element_bytes();
       if (bytes > most) widest = axis;
       most = std::max(most, bytes);
     }
@@ -104,6 +181,7 @@ void for_each_piece(const pass& work, const pass_limits& limits, const Use& use)
   } else {
     const std::int64_t half =
         extents[axis] < 8 ? extents[axis] / 2 : extents[axis] / 8 * 4;  // keep quads aligned
+    second.accumulates = work.accumulates || (work.team > 0 && axis == work.plan.rank() - 1);
     first.plan.narrow(axis, 0, half);
     second.plan.narrow(axis, half, extents[axis] - half);
   }

@@ -22,9 +22,9 @@ inline constexpr std::uint32_t workgroup_size = 128;  // the most that every dev
 inline constexpr int pushed_words = 32;               // likewise
 inline constexpr int spilled_words = 4096;            // likewise, for a uniform buffer
 
-/// The place of each 32-bit argument. Operands are numbered outputs first.
+/// The place of each 32-bit argument. Operands are numbered as in a walk.
 struct argument_layout {
-  static constexpr int invocations = 0;
+  static constexpr int rows = 0;
   static constexpr int row_length = 1;
   static constexpr int row_divider = 2;
   static constexpr int fold_steps = 3;  ///< Negative to fold into what the output already holds.
@@ -32,16 +32,31 @@ struct argument_layout {
 
   int operands;
   int scalar_words;
-  int position_operands;
+  int position_inputs;
+  int detours;  ///< The last operands are their indices.
   bool folds;
 
+  int first_detour() const { return operands - detours; }
   int offset(int operand) const { return first_scalar + scalar_words + operand; }
   int row_stride(int operand) const { return offset(operands) + operand; }
   int fold_stride(int operand) const { return row_stride(operands) + operand; }
-  /// The two words of the offset that a position operand counts from.
+  /// The two words of the offset that a position input counts from.
   int position_base(int nth) const { return fold_stride(folds ? operands : 0) + 2 * nth; }
+  /// The extent and the stride of the detour whose indices are that operand.
+  int detour_axis(int operand) const {
+    return position_base(position_inputs) + 2 * (operand - first_detour());
+  }
   /// From the inside out, each outer axis has its extent, its divider, and a stride for each operand.
-  int outer_axis(int nth) const { return position_base(position_operands) + nth * (2 + operands); }
+  int outer_axis(int nth) const { return detour_axis(operands) + nth * (2 + operands); }
+};
+
+/// The number of each specialization constant.
+struct constant_layout {
+  static constexpr int outer_axes = 0;
+  static constexpr int ragged = 1;
+  static constexpr int tiled = 2;
+  static constexpr int team = 3;
+  static constexpr int first_access = 4;
 };
 
 class shader_plan {
@@ -61,7 +76,9 @@ class shader_plan {
     for (const view* input : work.inputs) {
       const auto found = std::find(inputs.begin(), inputs.end(), input);
       places_.push_back(static_cast<int>(found - inputs.begin()));
-      if (found == inputs.end()) inputs.push_back(input);
+      if (found != inputs.end()) continue;
+      inputs.push_back(input);
+      for (const detour& each : detours_of(*input)) detours.push_back(&each);
     }
     for (const scalar_argument& scalar : work.scalars) {
       const auto* const first = std::find(work.scalars.data(), &scalar, scalar);
@@ -81,8 +98,9 @@ class shader_plan {
   }
 
   const launch& work;
-  std::pmr::vector<const view*> outputs{&arena_};  ///< Those that have storage.
-  std::pmr::vector<const view*> inputs{&arena_};   ///< Each once.
+  std::pmr::vector<const view*> outputs{&arena_};    ///< Those that have storage.
+  std::pmr::vector<const view*> inputs{&arena_};     ///< Each once.
+  std::pmr::vector<const detour*> detours{&arena_};  ///< Those of the inputs, in order.
   std::pmr::vector<std::uint32_t> scalar_words{&arena_};
 
   const program& traced() {
@@ -106,30 +124,34 @@ class shader_plan {
   argument_layout layout() const {
     const auto positions =
         std::count_if(inputs.begin(), inputs.end(), [](const view* v) { return !v->memory; });
-    return {static_cast<int>(outputs.size() + inputs.size()), static_cast<int>(scalar_words.size()),
-            static_cast<int>(positions), work.fold != nullptr};
+    return {static_cast<int>(outputs.size() + inputs.size() + detours.size()),
+            static_cast<int>(scalar_words.size()), static_cast<int>(positions),
+            static_cast<int>(detours.size()), work.fold != nullptr};
   }
 
-  /// How many buffers the shader uses, whether or not the device can bind so many.
+  int look_ups() const {
+    return static_cast<int>(
+        std::count_if(detours.begin(), detours.end(), [](const detour* d) { return !d->wraps(); }));
+  }
+
+  /// How many operands have storage, whether or not the device can bind so many.
   int buffers() const {
     const argument_layout arguments = layout();
-    return arguments.operands - arguments.position_operands;
+    return arguments.first_detour() - arguments.position_inputs + look_ups();
   }
 
   /// Plans with equal keys print the same shader. Without `map`, making one takes no tracing.
-  std::string key() {
-    std::string bytes;
-    write_key(bytes);
-    return bytes;
-  }
-
-  /// The same into a string that the caller keeps, so that a warm call allocates nothing.
+  /// The caller keeps the string, so that a warm call allocates nothing.
   void write_key(std::string& bytes) {
     const std::array<const void*, 2> code{work.code, work.fold};
     bytes = bytes_of(code.data(), code.size());
     bytes += bytes_of(places_.data(), places_.size());
     for (const auto views : {work.outputs, work.inputs}) {
-      for (const view* each : views) bytes += static_cast<char>(each->memory ? each->element_bytes() : 0);
+      for (const view* each : views) {
+        bytes += static_cast<char>(each->memory ? each->element_bytes() : 0);
+        for (const detour& own : detours_of(*each))
+          bytes += static_cast<char>('A' + static_cast<int>(own.indices.type));
+      }
     }
     if (work.functions.empty()) return;
     bytes += bytes_of(traced().code.data(), traced().code.size());

@@ -102,9 +102,17 @@ VKX_OUTLINE bool overlaps_itself(const view& v) {
   return false;
 }
 
+/// Whether an input, through its detours too, may read a byte of `output`.
+VKX_OUTLINE bool reads_from(const view& input, const view& output) {
+  for (const detour& each : detours_of(input)) {
+    if (overlap(each.indices, output)) return true;
+  }
+  return overlap(input.detours ? input.detours->source : input, output);
+}
+
 /// Whether each index of `output` reads from `input` just the bytes that it writes.
 inline bool reads_in_place(const view& input, const view& output) {
-  if (!input.memory || input.element_bytes() != output.element_bytes()) return false;
+  if (!input.memory || input.detours || input.element_bytes() != output.element_bytes()) return false;
   const int rank = rank_of(output.extents);
   for (int axis = 0; axis < rank; ++axis) {
     if (input.broadcast_stride(axis, rank) != output.broadcast_stride(axis, rank)) return false;

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "vkx/core/device.hpp"
 #include "vkx/core/dtype.hpp"
@@ -56,11 +58,16 @@ inline offset_range offsets_reached(std::int64_t offset, const shape& extents, c
   return reached;
 }
 
+struct detour_code;
+struct detour_list;
+
 struct view : domain {
   dtype type;
   std::shared_ptr<storage> memory;  ///< Null when the elements are their own positions.
   shape strides;                    ///< In elements, like the offset.
   std::int64_t offset = 0;
+  /// What `roll` and `take` add to the offsets. Only a launch's inputs have any; a tensor never does.
+  std::shared_ptr<const detour_list> detours = nullptr;
 
   int element_bytes() const { return facts(type).bytes; }
   std::size_t bytes() const { return static_cast<std::size_t>(size * element_bytes()); }
@@ -74,7 +81,7 @@ struct view : domain {
       if (extents[axis] != 1 && strides[axis] != expected) return size == 0;
       expected *= extents[axis];
     }
-    return true;
+    return !detours;
   }
 
   /// The stride along `axis` of a space of `rank` axes that this view is broadcast to.
@@ -83,6 +90,41 @@ struct view : domain {
     return own < 0 || extents[own] == 1 ? 0 : strides[own];
   }
 };
+
+/// A term of an element's offset that strides cannot express. It depends on the element's entry in `indices`,
+/// which counts from the end of an axis of `extent` if it is negative.
+///  - A look-up, for `take`, reads its indices from memory, and adds `stride` times the place on that axis.
+///  - A wrap, for `roll`, has positions for indices. The view's strides already follow those, so it only
+///    adds a whole turn where they are negative.
+struct detour {
+  view indices;  ///< Laid out over the same axes as its view, and with no detours of its own.
+  std::int64_t extent;
+  std::int64_t stride;
+
+  bool wraps() const { return !indices.memory; }
+  std::int64_t turn() const { return extent * stride; }
+};
+
+struct detour_list {
+  view source;  ///< Has every element that the detours can reach, and none of its own.
+  std::vector<detour> each;
+  const detour_code* on_cpu;
+};
+
+inline std::span<const detour> detours_of(const view& v) {
+  return v.detours ? std::span(v.detours->each) : std::span<const detour>();
+}
+
+/// Applies a change of layout to a view and to the indices of its detours alike.
+template <class Change>
+view along_with_detours(const view& input, const Change& change) {
+  view changed = change(input);
+  if (!input.detours) return changed;
+  detour_list list = *input.detours;
+  for (detour& each : list.each) each.indices = change(each.indices);
+  changed.detours = std::make_shared<const detour_list>(std::move(list));
+  return changed;
+}
 
 using shared_view = std::shared_ptr<const view>;
 
@@ -110,12 +152,24 @@ VKX_OUTLINE view broadcast_view(const view& source, const domain& space) {
   return result;
 }
 
+/// The view with an extent of 1 wherever it only repeats itself.
+VKX_OUTLINE view without_repeats(const view& source) {
+  view distinct = source;
+  for (int axis = 0; axis < rank_of(source.extents); ++axis) {
+    bool repeats = source.strides[axis] == 0 && source.extents[axis] > 1;
+    for (const detour& each : detours_of(source)) repeats = repeats && each.indices.strides[axis] == 0;
+    if (repeats) distinct.extents[axis] = 1;
+  }
+  distinct.size = checked_size("eval", distinct.extents);
+  return distinct;
+}
+
 /// The same elements in row-major order under other extents, if strides can express that.
 VKX_OUTLINE std::optional<view> reshape_view(const view& source, const shape& extents) {
   view result = source;
   result.extents = extents;
   result.strides = row_major_strides(extents);
-  if (source.is_dense()) return result;
+  if (source.size == 0 || source.is_dense()) return result;
 
   // Deal the new axes, innermost first, out of runs of old axes that step evenly.
   int next_old = rank_of(source.extents) - 1;

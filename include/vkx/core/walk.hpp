@@ -16,6 +16,7 @@ struct walk {
     const view* elements;
     std::int64_t offset;
     shape strides;
+    std::size_t first_detour = 0;  ///< The operand that has the indices of its first detour.
 
     std::int64_t offset_at(const shape& index) const {
       std::int64_t at = offset;
@@ -24,8 +25,8 @@ struct walk {
     }
   };
 
-  shape extents;  ///< Outermost first, and never empty.
-  std::vector<operand> operands;
+  shape extents;                  ///< Outermost first, and never empty.
+  std::vector<operand> operands;  ///< The outputs, the inputs, and the indices of the inputs' detours.
 
   int rank() const { return rank_of(extents); }
   std::int64_t size() const {
@@ -59,19 +60,18 @@ struct walk {
 };
 
 /// The axes longer than 1, by falling stride in the first operand that tells them apart.
-inline shape axes_in_memory_order(const shape& extents, const std::vector<walk::operand>& operands) {
-  const int rank = rank_of(extents);
+inline shape axes_in_memory_order(const walk& plan) {
   const auto lies_outside = [&](std::int64_t a, std::int64_t b) {
-    for (const walk::operand& each : operands) {
-      const std::int64_t first = std::abs(each.elements->broadcast_stride(static_cast<int>(a), rank));
-      const std::int64_t second = std::abs(each.elements->broadcast_stride(static_cast<int>(b), rank));
+    for (const walk::operand& each : plan.operands) {
+      const std::int64_t first = std::abs(each.strides[a]);
+      const std::int64_t second = std::abs(each.strides[b]);
       if (first != 0 && second != 0 && first != second) return first > second;
     }
     return false;
   };
   shape order;
-  for (int axis = 0; axis < rank; ++axis) {
-    if (extents[axis] == 1) continue;
+  for (int axis = 0; axis < plan.rank(); ++axis) {
+    if (plan.extents[axis] == 1) continue;
     order.push_back(axis);
     for (std::size_t i = order.size() - 1; i > 0 && lies_outside(order[i], order[i - 1]); --i) {
       std::swap(order[i], order[i - 1]);
@@ -80,29 +80,62 @@ inline shape axes_in_memory_order(const shape& extents, const std::vector<walk::
   return order;
 }
 
-/// Lists the outputs, then the inputs, and merges the axes along which all of them step evenly.
+/// Puts the axes in memory order, and merges those along which all the operands step evenly.
+VKX_OUTLINE void simplify(walk& plan) {
+  shape extents;
+  shape innermost;  // of the old axes in each new one
+  for (const std::int64_t axis : axes_in_memory_order(plan)) {
+    bool merges = !extents.empty();
+    for (const walk::operand& each : plan.operands) {
+      merges =
+          merges && each.strides[innermost[extents.size() - 1]] == each.strides[axis] * plan.extents[axis];
+    }
+    if (!merges) {
+      extents.push_back(1);
+      innermost.push_back(0);
+    }
+    extents[extents.size() - 1] *= plan.extents[axis];
+    innermost[extents.size() - 1] = axis;
+  }
+  plan.extents = extents;
+  for (walk::operand& each : plan.operands) {
+    shape strides = innermost;
+    for (std::int64_t& stride : strides) stride = each.strides[stride];
+    each.strides = strides;
+  }
+  if (extents.empty()) plan.append_unit_axis();
+}
+
 VKX_OUTLINE walk plan_walk(const shape& extents, std::span<const view* const> outputs,
                            std::span<const view* const> inputs) {
-  walk plan;
+  walk plan{extents, {}};
   plan.operands.reserve(outputs.size() + inputs.size());
+  const auto add = [&](const view& elements) {
+    plan.operands.push_back({&elements, elements.offset, extents});
+    for (int axis = 0; axis < plan.rank(); ++axis)
+      plan.operands.back().strides[axis] = elements.broadcast_stride(axis, plan.rank());
+  };
   for (const auto views : {outputs, inputs}) {
-    for (const view* elements : views) plan.operands.push_back({elements, elements->offset, {}});
+    for (const view* elements : views) add(*elements);
   }
-  for (const std::int64_t axis : axes_in_memory_order(extents, plan.operands)) {
-    const auto stride = [&](const walk::operand& each) {
-      return each.elements->broadcast_stride(static_cast<int>(axis), rank_of(extents));
-    };
-    const int last = plan.rank() - 1;
-    bool merges = last >= 0;
-    for (const walk::operand& each : plan.operands) {
-      merges = merges && each.strides[last] == stride(each) * extents[axis];
-    }
-    if (!merges) plan.append_unit_axis();
-    plan.extents[plan.rank() - 1] *= extents[axis];
-    for (walk::operand& each : plan.operands) each.strides[plan.rank() - 1] = stride(each);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    plan.operands[outputs.size() + i].first_detour = plan.operands.size();
+    for (const detour& each : detours_of(*inputs[i])) add(each.indices);
   }
-  if (plan.extents.empty()) plan.append_unit_axis();
+  simplify(plan);
   return plan;
+}
+
+/// The outer axis along which some operand is denser than along the last one, or -1.
+inline int transposed_axis(const walk& plan) {
+  const int last = plan.rank() - 1;
+  for (const walk::operand& each : plan.operands) {
+    for (int axis = 0; axis < last; ++axis) {
+      const std::int64_t stride = std::abs(each.strides[axis]);
+      if (stride != 0 && stride * 8 < std::abs(each.strides[last]) && plan.extents[axis] >= 4) return axis;
+    }
+  }
+  return -1;
 }
 
 }  // namespace vkx::detail

@@ -2,14 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <limits>
 #include <new>
 
-#include "vkx/core/walk.hpp"
-#include "vkx/cpu/blocks.hpp"
-#include "vkx/cpu/copy_block.hpp"
 #include "vkx/cpu/dense_runner.hpp"
+#include "vkx/cpu/operand_blocks.hpp"
 
 namespace vkx::detail {
 
@@ -18,11 +15,12 @@ class block_runner {
   block_runner(const launch& work, const walk& plan, block_size limit, bool stream)
       : plan_(plan),
         outputs_(work.outputs.size()),
+        operands_(outputs_ + work.inputs.size()),
         copies_(work.code == nullptr),
         joins_rows_(limit.joins_rows),
         dense_(work, stream, memory_),
-        tiles_(memory_.take<tile>(plan.operands.size())) {
-    for (std::size_t i = 0; i < plan.operands.size(); ++i) {
+        tiles_(memory_.take<tile>(operands_)) {
+    for (std::size_t i = 0; i < operands_; ++i) {
       tile* const made = new (tiles_ + i) tile{};
       if (is_dense_in_block(plan, plan.operands[i], joins_rows_)) continue;
       made->is_repeated = i >= outputs_ && repeats_along_rows(work, plan, plan.operands[i]);
@@ -35,30 +33,29 @@ class block_runner {
 
   /// Whether an input is one value along each of some long rows, so that a short tile can stand for a row.
   static bool repeats_along_rows(const launch& work, const walk& plan, const walk::operand& input) {
-    return work.code != nullptr && input.strides[plan.rank() - 1] == 0 &&
+    return work.code != nullptr && !input.elements->detours && input.strides[plan.rank() - 1] == 0 &&
            plan.extents[plan.rank() - 1] > dense_runner::repeats;
   }
 
+  /// Whether the operand needs no tile.
   static bool is_dense_in_block(const walk& plan, const walk::operand& operand, bool joins_rows) {
-    const int last = plan.rank() - 1;
-    return operand.elements->memory && operand.strides[last] == 1 &&
-           (!joins_rows || plan.extents[last - 1] == 1 || operand.strides[last - 1] == plan.extents[last]);
+    return !operand.elements->detours && has_dense_strides(plan, operand, joins_rows);
   }
 
   scratch& memory() { return memory_; }
 
   VKX_OUTLINE void run(const block_place& block, bool condenses = false) {
     const auto& [index, rows, columns] = block;
-    const std::size_t operands = plan_.operands.size();
-    for (std::size_t i = 0; i < operands; ++i) prepare(i, index, rows, columns);
+    for (std::size_t i = 0; i < operands_; ++i) prepare(i, block);
     for (std::int64_t row = 0; row < (joins_rows_ ? 1 : rows); ++row) {
-      for (std::size_t i = 0; i < operands; ++i) dense_.pointers[i] = tiles_[i].dense.at(row, 0);
+      for (std::size_t i = 0; i < operands_; ++i) dense_.pointers[i] = tiles_[i].dense.at(row, 0);
       condenses ? dense_.run_condensing(columns) : dense_.run(joins_rows_ ? rows * columns : columns);
     }
     for (std::size_t i = 0; i < outputs_; ++i) {
       const view& output = *plan_.operands[i].elements;
       if (tiles_[i].first == nullptr || !output.memory) continue;
-      copy_block(output.element_bytes(), layout_of(i, tiles_[i].offset), tiles_[i].dense, rows, columns);
+      copy_block(output.element_bytes(), layout_of(plan_.operands[i], tiles_[i].offset), tiles_[i].dense,
+                 rows, columns);
     }
   }
 
@@ -68,7 +65,7 @@ class block_runner {
       run(block, condenses);
       return tiles_[output].dense;
     }
-    prepare(outputs_, block.index, block.rows, block.columns);
+    prepare(outputs_, block);
     return tiles_[outputs_].dense;
   }
 
@@ -82,47 +79,37 @@ class block_runner {
     bool is_repeated = false;
   };
 
-  block_layout layout_of(std::size_t i, std::int64_t offset) const {
-    const walk::operand& operand = plan_.operands[i];
-    const int bytes = operand.elements->element_bytes();
-    return {operand.elements->memory->host + offset * bytes, operand.strides[plan_.rank() - 2] * bytes,
-            operand.strides[plan_.rank() - 1] * bytes};
+  static bool has_dense_strides(const walk& plan, const walk::operand& operand, bool joins_rows) {
+    const int last = plan.rank() - 1;
+    return operand.elements->memory && operand.strides[last] == 1 &&
+           (!joins_rows || plan.extents[last - 1] == 1 || operand.strides[last - 1] == plan.extents[last]);
   }
 
-  void prepare(std::size_t i, const shape& index, std::int64_t rows, std::int64_t columns) {
+  void prepare(std::size_t i, const block_place& block) {
     const walk::operand& operand = plan_.operands[i];
-    const std::int64_t offset = operand.offset_at(index);
     tile& own = tiles_[i];
-    if (own.first == nullptr) {
-      own.dense = layout_of(i, offset);
+    const std::int64_t columns = own.is_repeated ? dense_runner::repeats : block.columns;
+    const int bytes = operand.elements->element_bytes();
+    const block_layout packed{own.first, columns * bytes, bytes};
+    if (const detour_list* const detours = operand.elements->detours.get()) {
+      own.dense = detours->on_cpu->read(plan_, operand, block, packed,
+                                        has_dense_strides(plan_, operand, joins_rows_));
       return;
     }
-    if (own.is_repeated) columns = dense_runner::repeats;
+    const std::int64_t offset = operand.offset_at(block.index);
+    if (own.first == nullptr) {
+      own.dense = layout_of(operand, offset);
+      return;
+    }
     // A broadcast operand often gives the same tile again.
-    if (offset == own.offset && rows <= own.rows && columns == own.columns) return;
-    const int bytes = operand.elements->element_bytes();
-    own = {own.first, {own.first, columns * bytes, bytes}, offset, rows, columns, own.is_repeated};
-    if (i < outputs_) return;
-    if (operand.elements->memory) {
-      copy_block(bytes, own.dense, layout_of(i, offset), rows, columns);
-    } else {
-      fill_positions(own, operand.strides);
-    }
-  }
-
-  void fill_positions(const tile& own, const shape& strides) const {
-    const std::int64_t step = strides[plan_.rank() - 1];
-    for (std::int64_t row = 0; row < own.rows; ++row) {
-      std::int64_t position = own.offset + row * strides[plan_.rank() - 2];
-      std::byte* at = own.dense.at(row, 0);
-      for (std::int64_t left = own.columns; left > 0; --left, position += step, at += sizeof position) {
-        std::memcpy(at, &position, sizeof position);
-      }
-    }
+    if (offset == own.offset && block.rows <= own.rows && columns == own.columns) return;
+    own = {own.first, packed, offset, block.rows, columns, own.is_repeated};
+    if (i >= outputs_) pack(packed, operand, offset, block.rows, columns);
   }
 
   const walk& plan_;
   std::size_t outputs_;
+  std::size_t operands_;  // without the indices of detours, which the kernel never sees
   bool copies_;
   bool joins_rows_;
   scratch memory_;

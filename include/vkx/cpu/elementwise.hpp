@@ -13,18 +13,6 @@ namespace vkx::detail {
 
 inline constexpr std::int64_t short_row = 64;
 
-/// The outer axis along which some operand is denser than along the last one, or -1.
-inline int transposed_axis(const walk& plan) {
-  const int last = plan.rank() - 1;
-  for (const walk::operand& each : plan.operands) {
-    for (int axis = 0; axis < last; ++axis) {
-      const std::int64_t stride = std::abs(each.strides[axis]);
-      if (stride != 0 && stride * 8 < std::abs(each.strides[last]) && plan.extents[axis] >= 4) return axis;
-    }
-  }
-  return -1;
-}
-
 /// Chooses the block, and moves the axis that gives its rows into second-last place.
 inline block_size arrange_blocks(const launch& work, walk& plan, bool& packs) {
   if (plan.rank() == 1) plan.insert_unit_row_axis();

@@ -77,7 +77,9 @@ concept stored_node = std::same_as<typename Node::formula, input_formula<typenam
 template <purpose Purpose, class Node>
 view stored(evaluation& context, const Node& node) {
   if constexpr (stored_node<Node>) {
-    return *bound_nodes<Purpose, Node>(context, node).inputs[0];
+    const bound_nodes<Purpose, Node> bound(context, node);
+    const view& input = *bound.inputs[0];
+    return input.detours ? evaluate_launch(context.executor, bound.over(input, {}), input.type) : input;
   } else {
     return std::move(evaluate_fresh<Purpose>(context, *node.space(), node)[0]);
   }

@@ -2,17 +2,24 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "vkx/runtime/transfer.hpp"
+#include "vkx/runtime/execute.hpp"
 
 namespace vkx::detail {
 
-inline bool same_elements(const view& a, const view& b) {
+VKX_OUTLINE bool same_elements(const view& a, const view& b) {
+  const auto same_detour = [](const detour& x, const detour& y) {
+    return x.extent == y.extent && x.stride == y.stride && same_elements(x.indices, y.indices);
+  };
+  const auto own = detours_of(a);
+  const auto other = detours_of(b);
   return a.memory == b.memory && a.offset == b.offset && a.type == b.type && a.extents == b.extents &&
-         a.strides == b.strides;
+         a.strides == b.strides &&
+         std::equal(own.begin(), own.end(), other.begin(), other.end(), same_detour);
 }
 
 class evaluation {
@@ -39,6 +46,18 @@ class evaluation {
     }
     std::vector<view> results = compute();
     return remembered_.emplace_back(step, options, operand, std::move(results)).results;
+  }
+
+  /// The values of a launch that has no output yet: its input if it copies one that is plain.
+  VKX_OUTLINE view stored_once(launch work, dtype type) {
+    if (work.code == nullptr && !work.inputs[0]->detours) return *work.inputs[0];
+    return once(this, {}, work, [&] { return std::vector{evaluate_launch(executor, work, type)}; })[0];
+  }
+
+  /// The same values where strides alone reach them. Repeats stay repeats.
+  VKX_OUTLINE view without_detours(const view& input) {
+    const view distinct = without_repeats(input);
+    return broadcast_view(stored_once({distinct, nullptr, {}, std::array{&distinct}}, input.type), input);
   }
 
   /// A view made in this evaluation, in dense storage that no other claimed result shares.

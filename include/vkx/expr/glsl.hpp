@@ -26,7 +26,7 @@ class shader_listing final : public backend {
 
   bool run(const launch& work) override {
     shader_plan plan(work);
-    add(glsl_text::shader_printer(plan, std::numeric_limits<int>::max()).source());
+    add(glsl_text::shader_printer(plan, {std::numeric_limits<int>::max(), max_binding_bytes()}).source());
     return work.fold == nullptr || run_fold(*this, plan, [](const pass& /*unused*/) { return true; });
   }
 

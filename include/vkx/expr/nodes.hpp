@@ -11,30 +11,30 @@
 
 namespace vkx::detail {
 
+/// What the nodes that are one input of a kernel have in common.
 template <class T>
-struct leaf_node : expression_members<leaf_node<T>, T> {
+struct input_members {
   using formula = input_formula<T>;
 
   shared_view elements;
 
-  explicit leaf_node(shared_view given) : elements(std::move(given)) {}
+  explicit input_members(shared_view given) : elements(std::move(given)) {}
 
   const domain* space() const { return elements.get(); }
   void bind(auto& next) const { *next.inputs++ = elements.get(); }
 };
 
-/// An operand without storage, each of whose elements is its own offset in `elements`.
-struct position_node : expression_base {
-  using value_type = position;
-  using formula = input_formula<position>;
+template <class T>
+struct leaf_node : expression_members<leaf_node<T>, T>, input_members<T> {
+  using input_members<T>::input_members;
+};
 
-  shared_view elements;
+/// An operand without storage, each of whose elements is its own offset in `elements`.
+struct position_node : expression_base, input_members<position> {
+  using value_type = position;
 
   explicit position_node(const domain& space)
-      : elements(share(dense_view(space, dtype::position, nullptr))) {}
-
-  const domain* space() const { return elements.get(); }
-  void bind(auto& next) const { *next.inputs++ = elements.get(); }
+      : input_members(share(dense_view(space, dtype::position, nullptr))) {}
 };
 
 inline std::uint32_t new_scalar_identity() {

@@ -29,15 +29,6 @@ inline view regarded_as(const view& whole, const shape& extents) {
   return result;
 }
 
-/// The operand of a launch that has no outputs yet, in new dense storage.
-VKX_OUTLINE view evaluate_launch(backend& executor, launch work, dtype type) {
-  view result = allocate_view(executor, work.space, type);
-  const std::array<const view*, 1> outputs{&result};
-  work.outputs = outputs;
-  execute_apart(executor, work);
-  return result;
-}
-
 VKX_OUTLINE void run_factor(backend& executor, const lu_code& code, const factor_task& task) {
   if (executor.is_cpu()) {
     code.factor_on_cpu(task);
@@ -74,7 +65,7 @@ struct factored {
 /// An operand that is stored already is read where it lies if only small determinants are wanted.
 inline view matrices_to_factor(backend& executor, const launch& operand, dtype type, const shape& flat,
                                bool overwrites) {
-  if (operand.code == nullptr && !overwrites)
+  if (operand.code == nullptr && !operand.inputs[0]->detours && !overwrites)
     return reshaped(executor, broadcast_view(*operand.inputs[0], operand.space), flat);
   return regarded_as(evaluate_launch(executor, operand, type), flat);
 }

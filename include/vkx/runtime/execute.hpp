@@ -1,12 +1,14 @@
 // Runs a launch safely: whatever overlaps, and whatever types the device lacks.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
 
 #include "vkx/core/launch.hpp"
 #include "vkx/core/overlap.hpp"
+#include "vkx/cpu/operand_blocks.hpp"
 #include "vkx/runtime/fallback.hpp"
 
 namespace vkx::detail {
@@ -33,21 +35,34 @@ class view_list {
 };
 
 VKX_OUTLINE void run_on_cpu_instead(backend& executor, const launch& work) {
-  fall_back_to_cpu(executor, work.fold == nullptr ? "a kernel" : "a reduction", work.space.extents,
-                   [&](cpu_stand_ins& host) {
-                     const view_list inputs(work.inputs, cpu_stand_ins::input);
-                     const view_list outputs(work.outputs,
-                                             [&](const view& output) { return host.output(output); });
-                     launch on_host = work;
-                     on_host.outputs = outputs;
-                     on_host.inputs = inputs;
-                     backend_of(cpu()).run(on_host);
-                   });
+  const auto run = [&](cpu_stand_ins& host) {
+    const view_list inputs(work.inputs, cpu_stand_ins::input);
+    const view_list outputs(work.outputs, [&](const view& output) { return host.output(output); });
+    launch on_host = work;
+    on_host.outputs = outputs;
+    on_host.inputs = inputs;
+    backend_of(cpu()).run(on_host);
+  };
+  bool looks_up = false;
+  for (const view* input : work.inputs) {
+    for (const detour& each : detours_of(*input)) looks_up = looks_up || !each.wraps();
+  }
+  fall_back_to_cpu(executor, work.fold == nullptr ? "a kernel" : "a reduction", work.space.extents, run,
+                   looks_up ? "a maxStorageBufferRange that spans the operand of take" : "");
 }
 
 /// For a launch whose outputs are new.
 inline void execute_apart(backend& executor, const launch& work) {
   if (work.space.size > 0 && !executor.run(work)) run_on_cpu_instead(executor, work);
+}
+
+/// The operand of a launch that has no outputs yet, in new dense storage.
+VKX_OUTLINE view evaluate_launch(backend& executor, launch work, dtype type) {
+  view result = allocate_view(executor, work.space, type);
+  const std::array<const view*, 1> outputs{&result};
+  work.outputs = outputs;
+  execute_apart(executor, work);
+  return result;
 }
 
 VKX_OUTLINE void execute_through_temporaries(backend& executor, const launch& work) {
@@ -65,10 +80,14 @@ VKX_OUTLINE void execute(backend& executor, const launch& work) {
   if (work.space.size == 0) return;
   for (const view* output : work.outputs) {
     for (const view* input : work.inputs) {
-      if (!overlap(*input, *output)) continue;
+      if (!reads_from(*input, *output)) continue;
       if (!reads_in_place(*input, *output)) return execute_through_temporaries(executor, work);
       if (work.code == nullptr) return;  // a copy onto itself
     }
+  }
+  // The CPU refuses a bad index at once, so it must find it before any output has changed.
+  for (const view* input : work.inputs) {
+    if (input->detours && executor.is_cpu()) input->detours->on_cpu->check(*input);
   }
   execute_apart(executor, work);
 }

@@ -15,12 +15,9 @@ class cpu_stand_ins {
  public:
   /// The same values. The repeats that broadcasting made are not copied.
   static view input(const view& read) {
+    if (read.detours) return detoured_input(read);
     if (!read.memory) return read;
-    view distinct = read;
-    for (int axis = 0; axis < rank_of(read.extents); ++axis) {
-      if (read.strides[axis] == 0 && read.extents[axis] > 1) distinct.extents[axis] = 1;
-    }
-    distinct.size = checked_size("eval", distinct.extents);
+    const view distinct = without_repeats(read);
     view moved = moved_to(distinct, cpu());
     return distinct.size == read.size ? moved : broadcast_view(moved, {read.extents, read.size, cpu()});
   }
@@ -46,6 +43,22 @@ class cpu_stand_ins {
     view values;
   };
 
+  /// All that lies between the ends of its source is copied, so the offsets only move.
+  static view detoured_input(view read) {
+    detour_list list = *read.detours;
+    for (detour& each : list.each) each.indices = input(each.indices);
+    if (read.memory) {
+      const offset_range reached = list.source.reach();
+      const view run{
+          {{reached.length()}, reached.length(), read.device}, read.type, read.memory, {1}, reached.first};
+      read.memory = list.source.memory = moved_to(run, cpu()).memory;
+      read.offset -= reached.first;
+      list.source.offset -= reached.first;
+    }
+    read.detours = std::make_shared<const detour_list>(std::move(list));
+    return read;
+  }
+
   view returning(const view& destination, const view& values) {
     results_.push_back({destination, values});
     return values;
@@ -56,9 +69,11 @@ class cpu_stand_ins {
 
 /// Calls `run` to do the work on stand-ins, and counts and logs that.
 template <std::invocable<cpu_stand_ins&> Run>
-void fall_back_to_cpu(backend& executor, std::string_view operation, const shape& extents, const Run& run) {
+void fall_back_to_cpu(backend& executor, std::string_view operation, const shape& extents, const Run& run,
+                      std::string_view other_lack = {}) {
+  const std::string features = executor.missing_features();
   log_line(operation, " of shape ", extents, " falls back to the CPU: '", executor.name(), "' lacks ",
-           executor.missing_features());
+           features, features.empty() || other_lack.empty() ? "" : ", or ", other_lack);
   cpu_stand_ins host;
   run(host);
   host.send_back(executor);

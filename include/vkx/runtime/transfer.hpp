@@ -30,8 +30,9 @@ VKX_OUTLINE void fill(backend& executor, const view& target, const void* value) 
   copy_apart(executor, target, one);
 }
 
+inline constexpr std::array<std::byte, 16> zero_of_any_type{};
+
 inline void fill_with_zeros(backend& executor, const view& target) {
-  constexpr std::array<std::byte, 16> zero_of_any_type{};
   fill(executor, target, zero_of_any_type.data());
 }
 

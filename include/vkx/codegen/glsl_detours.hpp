@@ -1,0 +1,58 @@
+// The GLSL of a detour: a function from the offsets of four indices to what they add to an input's offsets.
+#pragma once
+
+#include <string>
+
+#include "vkx/codegen/glsl_function.hpp"
+#include "vkx/core/bad_index.hpp"
+#include "vkx/core/view.hpp"
+
+namespace vkx::detail::glsl_text {
+
+/// Indices are pairs of words, so they need no 64-bit feature. A bad one is reported, and reads place 0.
+inline std::string index_check(int report_binding) {
+  return fill(R"(
+layout(binding = $0) buffer BadIndex { uint what, extent; uvec2 index; } bad_index;
+uvec2 sign_extended(uint word, int bits) {
+  int index = bitfieldExtract(int(word), 0, bits);
+  return uvec2(index, index >> 31);
+}
+int checked_place(uvec2 index, bool is_signed, uint extent) {
+  bool is_from_end = is_signed && index.y == ~0u && int(index.x) < 0;
+  uint place = is_from_end ? index.x + extent : index.x;
+  if ((is_from_end || index.y == 0) && place < extent) return int(place);
+  if (atomicCompSwap(bad_index.what, 0u, is_signed ? $1u : $2u) == 0) {
+    bad_index.extent = extent;
+    bad_index.index = index;
+  }
+  return 0;
+}
+)",
+              {report_binding, static_cast<int>(bad_index_report::found::signed_index),
+               static_cast<int>(bad_index_report::found::unsigned_index)});
+}
+
+/// `operand` has the indices. The arguments from `axis` on are the detour's extent and stride.
+inline std::string detour_function(const detour& path, int operand, int axis) {
+  if (path.wraps()) {
+    return fill(
+        "ivec4 detour$0(ivec4 at, int last) { return at >> 31 & int(argument($1) * argument($1 + 1)); }\n",
+        {operand, axis});
+  }
+  const dtype_facts& type = facts(path.indices.type);
+  const char* const widened = type.bytes == 8 ? "x" : type.is_signed ? "sign_extended(x, $0)" : "uvec2(x, 0)";
+  return fill(
+      R"(int detour_one$0($1 x) { return checked_place($2, $3, argument($4)) * int(argument($4 + 1)); }
+ivec4 detour$0(ivec4 at, int last) {
+  $1 x[4] = load$0(at);
+  int first = detour_one$0(x[0]);
+  if (access$0 == repeated) return ivec4(first);
+  return ivec4(first, detour_one$0(last > 0 ? x[1] : x[0]), detour_one$0(last > 1 ? x[2] : x[0]),
+               detour_one$0(last > 2 ? x[3] : x[0]));
+}
+)",
+      {operand, words_type(type.bytes), fill(widened, {8 * type.bytes}), type.is_signed ? "true" : "false",
+       axis});
+}
+
+}  // namespace vkx::detail::glsl_text

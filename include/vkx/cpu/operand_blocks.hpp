@@ -1,0 +1,46 @@
+// One operand's part of a block: where it lies, and how it is packed into a tile.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "vkx/cpu/blocks.hpp"
+#include "vkx/cpu/copy_block.hpp"
+
+namespace vkx::detail {
+
+/// Of a block that starts at `offset`, in an operand with storage.
+inline block_layout layout_of(const walk::operand& operand, std::int64_t offset) {
+  const int bytes = operand.elements->element_bytes();
+  const int last = rank_of(operand.strides) - 1;
+  return {operand.elements->memory->host + offset * bytes, operand.strides[last - 1] * bytes,
+          operand.strides[last] * bytes};
+}
+
+/// Copies that block, or if the operand has no storage, writes its positions.
+VKX_OUTLINE void pack(block_layout tile, const walk::operand& operand, std::int64_t offset, std::int64_t rows,
+                      std::int64_t columns) {
+  if (operand.elements->memory)
+    return copy_block(operand.elements->element_bytes(), tile, layout_of(operand, offset), rows, columns);
+  const int last = rank_of(operand.strides) - 1;
+  const std::int64_t step = operand.strides[last];
+  for (std::int64_t row = 0; row < rows; ++row) {
+    std::int64_t position = offset + row * operand.strides[last - 1];
+    std::byte* at = tile.at(row, 0);
+    for (std::int64_t left = columns; left > 0; --left, position += step, at += sizeof position) {
+      std::memcpy(at, &position, sizeof position);
+    }
+  }
+}
+
+/// The CPU's code for detours. Each list of them points here, so a program that has none compiles none of it.
+struct detour_code {
+  /// Says where an input's block is: where it lies if that is allowed and it is in one piece, or else in
+  /// `tile`.
+  block_layout (*read)(const walk& plan, const walk::operand& input, const block_place& block,
+                       block_layout tile, bool may_stay);
+  /// Refuses an input that has a bad index.
+  void (*check)(const view& input);
+};
+
+}  // namespace vkx::detail
