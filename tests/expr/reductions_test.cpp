@@ -86,7 +86,7 @@ DEVICE_TEST("a reduction inside an expression runs once in each evaluation") {
 }
 
 TEST_CASE("glsl lists each shader of a reduction") {
-  const auto t = vkx::empty<float>({1000}, vkx::cpu());
+  const auto t = vkx::empty<float>({100'000}, vkx::cpu());  // too long for one pass
   const std::string source = vkx::glsl(t / vkx::sum(t + t));
   int shaders = 0;
   for (auto at = source.find("#version"); at != std::string::npos; at = source.find("#version", at + 1))
