@@ -55,6 +55,7 @@ struct dense_rows {
 
 /// An associative op that folds many elements of one type into one. Its address identifies it.
 struct reducer {
+  void (*run_on_cpu)(const launch&);  ///< A pointer, so that only programs that reduce compile it.
   void (*fold_each_row)(const dense_rows&, std::byte* results);
   void (*fold_each_column)(const dense_rows&, std::byte* results);
   void (*trace)(program&, const trace_arguments&);  ///< Two inputs and one output.

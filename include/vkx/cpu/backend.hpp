@@ -10,7 +10,6 @@
 #include "vkx/core/device.hpp"
 #include "vkx/cpu/elementwise.hpp"
 #include "vkx/cpu/host_memory.hpp"
-#include "vkx/cpu/reduction.hpp"
 
 namespace vkx::detail {
 
@@ -33,7 +32,7 @@ class host_storage final : public storage {
 
   std::size_t padding() const { return wanted_ < large ? cache_line : 2 * page_bytes; }
 
-std::size_t wanted_;
+  std::size_t wanted_;
   void* block_;
 };
 
@@ -55,7 +54,7 @@ class cpu_backend final : public backend {
   }
 
   bool run(const launch& work) override {
-    work.fold == nullptr ? run_elementwise(work) : reduction_runner(work).run();
+    work.fold == nullptr ? run_elementwise(work) : work.fold->run_on_cpu(work);
     ++dispatches;
     return true;
   }

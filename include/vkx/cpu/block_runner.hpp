@@ -49,6 +49,7 @@ class block_runner {
     for (std::size_t i = 0; i < operands_; ++i) prepare(i, block);
     for (std::int64_t row = 0; row < (joins_rows_ ? 1 : rows); ++row) {
       for (std::size_t i = 0; i < operands_; ++i) dense_.pointers[i] = tiles_[i].dense.at(row, 0);
+      if (row + 1 < rows && !joins_rows_ && columns <= tile_elements / 4) prefetch_row(row + 1, columns);
       condenses ? dense_.run_condensing(columns) : dense_.run(joins_rows_ ? rows * columns : columns);
     }
     for (std::size_t i = 0; i < outputs_; ++i) {
@@ -83,6 +84,16 @@ class block_runner {
     const int last = plan.rank() - 1;
     return operand.elements->memory && operand.strides[last] == 1 &&
            (!joins_rows || plan.extents[last - 1] == 1 || operand.strides[last - 1] == plan.extents[last]);
+  }
+
+  /// The processor does not foresee short runs that lie far apart.
+  void prefetch_row(std::int64_t row, std::int64_t columns) const {
+    for (std::size_t i = outputs_; i < operands_; ++i) {
+      const block_layout& own = tiles_[i].dense;
+      if (tiles_[i].first != nullptr || own.row_step <= 2 * columns * own.column_step) continue;
+      for (std::int64_t at = 0; at < columns * own.column_step; at += cache_line)
+        prefetch(own.at(row, 0), at);
+    }
   }
 
   void prepare(std::size_t i, const block_place& block) {

@@ -101,7 +101,8 @@ inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes
   std::size_t done = std::min(bytes, (0 - reinterpret_cast<std::uintptr_t>(to)) % cache_line);
   std::memcpy(to, from, done);
 #if VKX_REGISTER_BYTES != 0
-  for (; done + reg::bytes <= bytes; done += reg::bytes) reg::stream(to + done, reg::load<reg::of<float>>(from + done));
+  for (; done + reg::bytes <= bytes; done += reg::bytes)
+    reg::stream(to + done, reg::load<reg::of<float>>(from + done));
 #endif
   std::memcpy(to + done, from + done, bytes - done);
 }

@@ -40,7 +40,8 @@ class dense_runner {
   void run(std::int64_t count) {
     if (work_.code == nullptr) {
       const std::size_t bytes = static_cast<std::size_t>(count) * element_bytes(0);
- stream_ ? stream_bytes(pointers[0], pointers[1], bytes) : void(std::memcpy(pointers[0], pointers[1], bytes));
+      stream_ ? stream_bytes(pointers[0], pointers[1], bytes)
+              : void(std::memcpy(pointers[0], pointers[1], bytes));
       return;
     }
     if (stream_) {

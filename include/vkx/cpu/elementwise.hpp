@@ -55,12 +55,11 @@ inline bool should_stream(const launch& work) {
   return bytes >= cache_bytes;
 }
 
-VKX_OUTLINE void run_in_blocks(const launch& work) {
+VKX_OUTLINE void run_in_blocks(const launch& work, bool stream) {
   walk plan = plan_walk(work.space.extents, work.outputs, work.inputs);
   bool packs = false;
   block_size limit = arrange_blocks(work, plan, packs);
-  const int last = plan.rank() - 1;
-  bool stream = should_stream(work);
+
   for (std::size_t i = 0; i < work.outputs.size(); ++i) {
     stream = stream && block_runner::is_dense_in_block(plan, plan.operands[i], limit.joins_rows);
   }
@@ -81,7 +80,7 @@ inline void run_elementwise(const launch& work) {
       is_simple = is_simple && each->memory && each->size == work.space.size && each->is_dense();
     }
   }
-  if (!is_simple) return run_in_blocks(work);
+  if (!is_simple) return run_in_blocks(work, should_stream(work));
 
   scratch memory;
   dense_runner runner(work, false, memory);

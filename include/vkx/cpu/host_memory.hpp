@@ -31,7 +31,8 @@ class host_pool {
   static constexpr std::size_t most_kept_bytes = std::size_t{512} << 20;
 #endif
 
-  VKX_OUTLINE void* take(std::size_t wanted, std::size_t padding = 0) { const std::size_t bytes = size_class(wanted + padding);
+  VKX_OUTLINE void* take(std::size_t wanted, std::size_t padding = 0) {
+    const std::size_t bytes = size_class(wanted + padding);
     void* block = bytes < least_kept_bytes ? nullptr : reuse(bytes);
     if (block == nullptr) block = fresh(bytes);
     if (block != nullptr) return block;
@@ -44,7 +45,8 @@ class host_pool {
     return block;
   }
 
-  VKX_OUTLINE void give_back(void* block, std::size_t wanted, std::size_t padding = 0) { const std::size_t bytes = size_class(wanted + padding);
+  VKX_OUTLINE void give_back(void* block, std::size_t wanted, std::size_t padding = 0) {
+    const std::size_t bytes = size_class(wanted + padding);
     if (bytes < least_kept_bytes || bytes > most_kept_bytes) return ::operator delete(block);
     const std::lock_guard lock(guard_);
     while (count_ == kept_.size() || kept_bytes_ + bytes > most_kept_bytes) release_oldest(1);
@@ -73,7 +75,7 @@ class host_pool {
   static void* fresh(std::size_t bytes) {
     void* const block = ::operator new(bytes, std::nothrow);
 #ifdef __linux__
-    
+
     if (block != nullptr && bytes >= std::size_t{4} << 20)
       madvise(aligned_up(block, page_bytes), bytes - page_bytes, MADV_HUGEPAGE);
 #endif

@@ -17,7 +17,7 @@ inline constexpr std::int64_t parallel_elements = std::int64_t{1} << 15;
 template <class Work>
 void share_among_threads(std::int64_t count, [[maybe_unused]] bool is_worthwhile, const Work& work) {
 #ifdef _OPENMP
-  if (is_worthwhile && count > 1) {
+  if (is_worthwhile && count > 1 && omp_in_parallel() == 0) {
     std::exception_ptr failure;
 #pragma omp parallel
     try {

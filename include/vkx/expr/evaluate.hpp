@@ -24,6 +24,9 @@ struct binder {
   const void** functions;
 };
 
+/// Leaves the reductions among the inputs waiting. The caller settles the evaluation before it reads any.
+struct unsettled {};
+
 /// A kernel body with the arguments of the nodes that it was made from.
 template <class Body, purpose Purpose>
 struct bound_kernel {
@@ -31,7 +34,12 @@ struct bound_kernel {
   std::array<scalar_argument, Body::uses.scalars> scalars;
   std::array<const void*, Body::uses.functions> functions;
 
-  explicit bound_kernel(evaluation& context, const auto&... nodes) {
+  explicit bound_kernel(evaluation& context, const auto&... nodes)
+      : bound_kernel(unsettled{}, context, nodes...) {
+    context.settle();
+  }
+
+  bound_kernel(unsettled /*tag*/, evaluation& context, const auto&... nodes) {
     binder<Purpose> next{context, inputs.data(), scalars.data(), functions.data()};
     (nodes.bind(next), ...);
   }
@@ -61,11 +69,12 @@ using bound_nodes = bound_kernel<store_each<typename Nodes::formula...>, Purpose
 template <purpose Purpose, class... Nodes>
 std::array<view, sizeof...(Nodes)> evaluate_fresh(evaluation& context, const domain& space,
                                                   const Nodes&... nodes) {
-  const bound_nodes<Purpose, Nodes...> bound(context, nodes...);
+  const bound_nodes<Purpose, Nodes...> bound(unsettled{}, context, nodes...);
   std::array results{allocate_view(context.executor, space, dtype_of<typename Nodes::value_type>)...};
   std::array<const view*, sizeof...(Nodes)> outputs;
   for (std::size_t i = 0; i < results.size(); ++i) outputs[i] = &results[i];
-  execute_apart(context.executor, bound.over(space, outputs));
+  const launch work = bound.over(space, outputs);
+  if (!context.settle_with(work)) execute_apart(context.executor, work);
   return results;
 }
 
@@ -104,8 +113,9 @@ void assign_nodes(const std::array<const view*, sizeof...(Nodes)>& targets, cons
   refuse_if_differentiated<Nodes...>();
   check_assignment(targets, std::array{nodes.space()...});
   evaluation context(backend_of(targets[0]->device));
-  execute(context.executor,
-          bound_nodes<purpose::run, Nodes...>(context, nodes...).over(*targets[0], targets));
+  const bound_nodes<purpose::run, Nodes...> bound(unsettled{}, context, nodes...);
+  const launch work = bound.over(*targets[0], targets);
+  if (!context.settle_with(work)) execute(context.executor, work);
 }
 
 }  // namespace vkx::detail

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <span>
 #include <utility>
 #include <vector>
@@ -45,7 +46,9 @@ class evaluation {
       if (each.step == step && each.options == options && each.matches(operand)) return each.results;
     }
     std::vector<view> results = compute();
-    return remembered_.emplace_back(step, options, operand, std::move(results)).results;
+    return remembered_
+        .emplace_back(remembered{step, options, std::move(results), std::make_shared<kept_launch>(operand)})
+        .results;
   }
 
   /// The values of a launch that has no output yet: its input if it copies one that is plain.
@@ -72,37 +75,37 @@ class evaluation {
   /// Keeps `claim` from handing out this view's storage.
   void reserve(const view& owned) { claimed_.push_back(owned.memory); }
 
+  /// Runs the reductions that are waiting, so that their results can be read.
+  void settle() {
+    if (waiting) std::exchange(waiting, nullptr)->run();
+  }
+
+  /// Settles, and returns whether the launch has run together with those reductions.
+  VKX_OUTLINE bool settle_with(const launch& last) {
+    const bool joins = waiting && waiting->admit(last);
+    settle();
+    return joins;
+  }
+
   backend& executor;
+  std::unique_ptr<waiting_folds> waiting;
 
  private:
   struct remembered {
     const void* step;
     shape options;
     std::vector<view> results;
-    const kernel* code;
-    shape extents;
-    std::vector<view> inputs;
-    std::vector<scalar_argument> scalars;
-    std::vector<const void*> functions;
-
-    remembered(const void* own_step, const shape& own_options, const launch& work, std::vector<view> computed)
-        : step(own_step),
-          options(own_options),
-          results(std::move(computed)),
-          code(work.code),
-          extents(work.space.extents),
-          scalars(work.scalars.begin(), work.scalars.end()),
-          functions(work.functions.begin(), work.functions.end()) {
-      for (const view* input : work.inputs) inputs.push_back(*input);
-    }
+    std::shared_ptr<const kept_launch> operand;
 
     VKX_OUTLINE bool matches(const launch& work) const {
-      return code == work.code && inputs.size() == work.inputs.size() && extents == work.space.extents &&
-             std::equal(functions.begin(), functions.end(), work.functions.begin()) &&
-             std::equal(inputs.begin(), inputs.end(), work.inputs.begin(),
-                        [](const view& a, const view* b) { return same_elements(a, *b); }) &&
+      const launch& own = operand->work;
+      return own.code == work.code && own.inputs.size() == work.inputs.size() &&
+             own.space.extents == work.space.extents &&
+             std::equal(own.functions.begin(), own.functions.end(), work.functions.begin()) &&
+             std::equal(own.inputs.begin(), own.inputs.end(), work.inputs.begin(),
+                        [](const view* a, const view* b) { return same_elements(*a, *b); }) &&
              std::equal(
-                 scalars.begin(), scalars.end(), work.scalars.begin(),
+                 own.scalars.begin(), own.scalars.end(), work.scalars.begin(),
                  [](const scalar_argument& a, const scalar_argument& b) { return a.words == b.words; });
     }
   };

@@ -11,6 +11,7 @@
 #include "vkx/ops/arithmetic.hpp"
 #include "vkx/ops/basic.hpp"
 #include "vkx/ops/reduction_steps.hpp"
+#include "vkx/runtime/row_fusion.hpp"
 
 namespace vkx::detail {
 
@@ -32,9 +33,10 @@ inline namespace VKX_ISA {
 /// A reducer is an ordinary binary op, so it has no formula of its own.
 template <class Op, class T, purpose Purpose>
 inline constexpr reducer reducer_for = [] {
-  reducer fold{nullptr, nullptr,
+  reducer fold{nullptr, nullptr, nullptr,
                tracer_for<store_each<op_formula<Op, input_formula<T>, input_formula<T>>>, Purpose>()};
   if constexpr (Purpose == purpose::run) {
+    fold.run_on_cpu = run_reduction;
     fold.fold_each_row = block_folder<Op, T>::each_row;
     fold.fold_each_column = block_folder<Op, T>::each_column;
   }
@@ -72,14 +74,15 @@ auto as_type(const E& source) {
 }
 
 /// Runs `work`, whose outputs are all discarded, and folds one of them into a new tensor of shape `kept`.
+template <class Run = decltype(execute_apart)>
 VKX_OUTLINE view fold_output(backend& executor, launch work, std::size_t output, const domain& kept,
-                             const void* identity) {
+                             const void* identity, const Run& run = execute_apart) {
   std::vector<const view*> outputs(work.outputs.begin(), work.outputs.end());
   view result = allocate_view(executor, kept, outputs[output]->type);
   if (work.space.size == 0) fill(executor, result, identity);
   outputs[output] = &result;
   work.outputs = outputs;
-  execute_apart(executor, work);
+  run(executor, work);
   return result;
 }
 
@@ -89,8 +92,14 @@ VKX_OUTLINE const view* bind_reduction(evaluation& context, launch work, const r
   const std::array outputs{&discarded};
   work.outputs = outputs;
   work.fold = &fold;
+  const auto run_or_wait = [&](backend& executor, const launch& ready) {
+    if (context.waiting && context.waiting->admit(ready)) return;
+    context.settle();
+    if (!executor.is_cpu() || !row_fusion::suits(ready)) return execute_apart(executor, ready);
+    context.waiting = std::make_unique<row_fusion>(executor, ready);
+  };
   const auto results = context.once(&fold, how.kept.extents, work, [&] {
-    return std::vector{fold_output(context.executor, work, 0, how.kept, identity)};
+    return std::vector{fold_output(context.executor, work, 0, how.kept, identity, run_or_wait)};
   });
   return context.keep(dense_view(how.result, type, results[0].memory));
 }
@@ -113,7 +122,7 @@ struct reduce_node : expression_members<reduce_node<Op, Operand>, typename Opera
   template <purpose Purpose>
   void bind(binder<Purpose>& next) const {
     static constexpr T identity = identity_of<Op, T>();
-    const bound_nodes<Purpose, Operand> bound(next.context, operand);
+    const bound_nodes<Purpose, Operand> bound(unsettled{}, next.context, operand);
     launch work = bound.over(*operand.space(), {});
     if constexpr (Purpose == purpose::run && !stored_node<Operand> && std::floating_point<T>) {
       work.condensing = &condensing_kernel<Op, typename Operand::formula>;

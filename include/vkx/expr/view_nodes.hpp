@@ -34,6 +34,7 @@ template <class Node, purpose Purpose, class Change>
 void bind_through(const Node& operand, binder<Purpose>& next, const Change& change) {
   const view** input = next.inputs;
   operand.bind(next);
+  next.context.settle();  // a change may copy an input
   for (; input != next.inputs; ++input)
     *input = next.context.keep(change(broadcast_input(**input, *operand.space())));
 }

@@ -20,7 +20,22 @@
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
+#if VKX_REGISTER_BYTES == 16 && !VKX_HAS_FMA
+#include <emmintrin.h>
+#elif VKX_REGISTER_BYTES == 32 && !defined(__clang__) && !defined(_IMMINTRIN_H_INCLUDED)
+// The rest of <immintrin.h> would be a tenth of a small program's compile time. It can still be included
+// later.
+#define _IMMINTRIN_H_INCLUDED  // NOLINT(bugprone-reserved-identifier)
+// clang-format off
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+// clang-format on
+#undef _IMMINTRIN_H_INCLUDED
+#else
 #include <immintrin.h>
+#endif
 #pragma GCC diagnostic pop
 #if VKX_REGISTER_BYTES == 64
 #define VKX_X86(name) _mm512_##name

@@ -62,12 +62,30 @@ struct factored {
   view permutation;
 };
 
-/// An operand that is stored already is read where it lies if only small determinants are wanted.
-inline view matrices_to_factor(backend& executor, const launch& operand, dtype type, const shape& flat,
-                               bool overwrites) {
-  if (operand.code == nullptr && !operand.inputs[0]->detours && !overwrites)
-    return reshaped(executor, broadcast_view(*operand.inputs[0], operand.space), flat);
-  return regarded_as(evaluate_launch(executor, operand, type), flat);
+/// Fills a task whose matrices have no storage yet and need none: an operand that is stored is read where it
+/// lies, and a lazy one is evaluated a slab at a time.
+inline void take_products(backend& executor, const lu_code& code, const launch& operand,
+                          const factor_task& all) {
+  std::int64_t done = 0;
+  const auto factor_next = [&](const view& matrices) {
+    const std::int64_t count = matrices.size / all.matrices.strides[0];
+    const auto next_of = [&](view results) {
+      results.offset = done;
+      results.size = results.extents[0] = count;
+      return results;
+    };
+    run_factor(executor, code,
+               {reshaped(executor, matrices, {count, all.order(), all.order()}), next_of(all.mantissas),
+                next_of(all.exponents), all.permutation});
+    done += count;
+  };
+  if (operand.code == nullptr && !operand.inputs[0]->detours)
+    return factor_next(broadcast_view(*operand.inputs[0], operand.space));
+  const slabs cut(operand.space.extents, executor.is_cpu() ? 1 << 18 : 1 << 22);
+  for (std::int64_t slab = 0; slab < cut.count(); ++slab) {
+    with_part(operand, cut, slab,
+              [&](const launch& part) { factor_next(evaluate_launch(executor, part, code.type)); });
+  }
 }
 
 VKX_OUTLINE factored factor(evaluation& context, const launch& operand, const lu_code& code,
@@ -80,11 +98,13 @@ VKX_OUTLINE factored factor(evaluation& context, const launch& operand, const lu
     const domain each = checked_domain("lu", {checked_size("lu", batch)}, operand.space.device);
     const domain rows = checked_domain("lu", {each.size, n}, each.device);
     const factor_task task{
-        matrices_to_factor(executor, operand, code.type, {each.size, n, n}, keeps),
+        regarded_as(keeps ? evaluate_launch(executor, operand, code.type)
+                          : dense_view(operand.space, code.type, nullptr),
+                    {each.size, n, n}),
         allocate_view(executor, each, code.type), allocate_view(executor, each, real_dtype(code.type)),
         keeps ? allocate_view(executor, rows, dtype::int32) : dense_view(rows, dtype::int32, nullptr)};
     if (task.matrices.size > 0) {
-      run_factor(executor, code, task);
+      keeps ? run_factor(executor, code, task) : take_products(executor, code, operand, task);
     } else {  // the empty product
       constexpr std::complex<float> one_in_float = 1;
       constexpr std::complex<double> one_in_double = 1;

@@ -76,12 +76,25 @@ VKX_INLINE V general_pow(const V& x, const V& y) {
   return select(y == 0 || x == 1, 1, result);
 }
 
-/// Any operands; 1.2 ULP. With a small exponent, a result that `V` can hold is exact. Squares cost one
-/// product.
+/// Plain products for the whole exponents from -3 to 4; more roundings would cost too much accuracy.
+template <real_lanes V>
+VKX_INLINE V pow_by_products(const V& x, const V& y) {
+  const V square = x * x;
+  const V size = abs(y);
+  const V product = select(size > 2, square, x) * select(size == 4, square, select(size == 1, 1, x));
+  const auto is_normal = abs(product) >= format<V>::min() && isfinite(product);
+  const auto suits = (size == 1 || size == 2 || size == 3 || y == 4) && (y > 0 || is_normal);
+  return patch(
+      !suits, select(y < 0, divide(1, product), product),
+      [](const V& a, const V& b) { return general_pow(a, b); }, x, y);
+}
+
+/// Any operands; 1.2 ULP, and 2.5 ULP by products. With a small exponent, a result that `V` can hold is
+/// exact.
 template <real_lanes V>
 VKX_INLINE V pow(const V& x, const like<V>& y) {
   return patch(
-      y != 2, x * x, [](const V& base, const V& exponent) { return general_pow(base, exponent); }, x, y);
+      y != 2, x * x, [](const V& a, const V& b) { return pow_by_products(a, b); }, x, y);
 }
 
 /// x^y by repeated squaring, over the lowest `bits` bits of y.

@@ -10,29 +10,9 @@
 #include "vkx/core/overlap.hpp"
 #include "vkx/cpu/operand_blocks.hpp"
 #include "vkx/runtime/fallback.hpp"
+#include "vkx/runtime/kept_launch.hpp"
 
 namespace vkx::detail {
-
-/// Views made for one launch, in the form that a launch takes them.
-class view_list {
- public:
-  /// Holds `make(v)` for each of `sources`.
-  template <class Make>
-  view_list(std::span<const view* const> sources, const Make& make) {
-    views_.reserve(sources.size());
-    for (const view* source : sources) pointers_.push_back(&views_.emplace_back(make(*source)));
-  }
-  view_list(const view_list&) = delete;
-  view_list& operator=(const view_list&) = delete;
-  ~view_list() = default;
-
-  operator std::span<const view* const>() const { return pointers_; }
-  const view& operator[](std::size_t i) const { return views_[i]; }
-
- private:
-  std::vector<view> views_;
-  std::vector<const view*> pointers_;
-};
 
 VKX_OUTLINE void run_on_cpu_instead(backend& executor, const launch& work) {
   const auto run = [&](cpu_stand_ins& host) {
@@ -51,10 +31,27 @@ VKX_OUTLINE void run_on_cpu_instead(backend& executor, const launch& work) {
                    looks_up ? "a maxStorageBufferRange that spans the operand of take" : "");
 }
 
+/// The same, defined in the `vkx::compiled` library so that its users' files need not compile it.
+void run_on_cpu_from_compiled_backend(backend& executor, const launch& work);
+
 /// For a launch whose outputs are new.
 inline void execute_apart(backend& executor, const launch& work) {
-  if (work.space.size > 0 && !executor.run(work)) run_on_cpu_instead(executor, work);
+  if (work.space.size == 0 || executor.run(work)) return;
+#ifdef VKX_COMPILED
+  run_on_cpu_from_compiled_backend(executor, work);
+#elif !defined(VKX_NO_VULKAN)
+  run_on_cpu_instead(executor, work);
+#endif
 }
+
+/// Reductions that have not run yet, as later launches may be able to run together with them.
+class waiting_folds {
+ public:
+  virtual ~waiting_folds() = default;
+  /// Returns false, having done nothing, if the launch has to run after the others.
+  virtual bool admit(const launch& next) = 0;
+  virtual void run() = 0;
+};
 
 /// The operand of a launch that has no outputs yet, in new dense storage.
 VKX_OUTLINE view evaluate_launch(backend& executor, launch work, dtype type) {

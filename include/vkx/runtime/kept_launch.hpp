@@ -1,0 +1,69 @@
+// Launches that own their arguments: copies, and parts of a launch.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "vkx/core/launch.hpp"
+#include "vkx/core/slabs.hpp"
+
+namespace vkx::detail {
+
+/// Views made for one launch, in the form that a launch takes them.
+class view_list {
+ public:
+  /// Holds `make(v)` for each of `sources`.
+  template <class Make>
+  view_list(std::span<const view* const> sources, const Make& make) {
+    views_.reserve(sources.size());
+    pointers_.reserve(sources.size());
+    for (const view* source : sources) add(make(*source));
+  }
+  view_list(const view_list&) = delete;
+  view_list& operator=(const view_list&) = delete;
+  VKX_OUTLINE ~view_list() = default;
+
+  operator std::span<const view* const>() const { return pointers_; }
+  const view& operator[](std::size_t i) const { return views_[i]; }
+
+ private:
+  VKX_OUTLINE void add(view made) { pointers_.push_back(&views_.emplace_back(std::move(made))); }
+
+  std::vector<view> views_;
+  std::vector<const view*> pointers_;
+};
+
+class kept_launch {
+ public:
+  VKX_OUTLINE explicit kept_launch(const launch& given)
+      : space_(given.space),
+        outputs_(given.outputs, as_it_is),
+        inputs_(given.inputs, as_it_is),
+        scalars_(given.scalars.begin(), given.scalars.end()),
+        functions_(given.functions.begin(), given.functions.end()),
+        work{space_, given.code, outputs_, inputs_, scalars_, functions_, given.fold, given.condensing} {}
+
+ private:
+  static view as_it_is(const view& elements) { return elements; }
+
+  domain space_;
+  view_list outputs_;
+  view_list inputs_;
+  std::vector<scalar_argument> scalars_;
+  std::vector<const void*> functions_;
+
+ public:
+  const launch work;
+};
+
+/// Calls `use` with the part of a launch that lies in one slab.
+template <class Use>
+void with_part(const launch& work, const slabs& cut, std::int64_t slab, const Use& use) {
+  const auto in_slab = [&](const view& each) { return cut.part(each, slab); };
+  const view_list outputs(work.outputs, in_slab);
+  const view_list inputs(work.inputs, in_slab);
+  use(launch{in_slab(dense_view(work.space, dtype::position, nullptr)), work.code, outputs, inputs,
+             work.scalars, work.functions, work.fold, work.condensing});
+}
+
+}  // namespace vkx::detail
