@@ -100,6 +100,17 @@ DEVICE_TEST("views need no copy, and one evaluation factors once") {
   CHECK(vkx::glsl(vkx::det(corners)).find("take_pivot") != std::string::npos);
 }
 
+DEVICE_TEST("lazy tiny matrices are evaluated a slab at a time") {
+  const std::int64_t count = dev.is_cpu() ? 50'001 : 600'001;
+  const auto scales = vkx::arange<float>(2 * count).reshape({2, count, 1, 1});
+  const tensor<float> corner = {{1, 0}, {0, 0}};
+  const tensor<float> rest = {{0, 0}, {0, 2}};
+  const auto before = dev.stats().dispatches;
+  const tensor<float> determinants = vkx::det(scales * corner + rest);
+  CHECK_EQ(dev.stats().dispatches, before + 5);
+  CHECK(determinants.to_vector() == (scales + scales).to_vector());
+}
+
 DEVICE_TEST("empty matrices and batches, 16-bit floats, and bad shapes") {
   CHECK_VALUES(vkx::det(vkx::zeros<float>({0, 0})), 1);
   CHECK_VALUES(vkx::det(vkx::zeros<double>({2, 0, 0})), 1, 1);

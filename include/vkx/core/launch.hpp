@@ -76,6 +76,8 @@ struct launch {
   /// Optional: the kernel's CPU loop with that fold in its registers. It writes one element for each
   /// `condensation` that it reads, and its width counts those read.
   const kernel* condensing = nullptr;
+  /// A hint to the CPU: the elements this far past those that the kernel reads will be wanted next.
+  std::int64_t read_ahead = 0;
 };
 
 /// An output that a kernel computes and nothing keeps.

@@ -83,7 +83,16 @@ class dense_runner {
     code.loop({at, at + work_.outputs.size(), work_.scalars.data(), work_.functions.data(), count, stream});
   }
 
+  void fetch_ahead(std::int64_t count) const {
+    for (std::size_t i = work_.outputs.size(); i < operands_; ++i) {
+      const auto step = static_cast<std::int64_t>(steps_[i]);
+      for (std::int64_t at = 0; at < count * step; at += cache_line)
+        prefetch(pointers[i], at + work_.read_ahead * step);
+    }
+  }
+
   void advance(std::int64_t count) {
+    if (work_.read_ahead != 0) fetch_ahead(count);
     for (std::size_t i = 0; i < operands_; ++i) pointers[i] += static_cast<std::size_t>(count) * steps_[i];
   }
 
@@ -117,7 +126,7 @@ class dense_runner {
   std::size_t operands_;
   bool stream_;
   std::size_t* steps_;
-  std::int64_t longest_call_ = max_elements;
+  std::int64_t longest_call_ = work_.read_ahead != 0 ? repeats : max_elements;
   std::byte* edges_ = nullptr;
 
  public:

@@ -47,7 +47,9 @@ class row_fusion final : public waiting_folds {
     share_among_threads(cut_.count(), true, [&](std::int64_t first, std::int64_t end) {
       for (std::int64_t slab = first; slab < end; ++slab) {
         for (const kept_launch& step : steps_) {
-          with_part(step.work, cut_, slab, [&](const launch& part) {
+          with_part(step.work, cut_, slab, [&](launch part) {
+            // The second pass has its rows at hand, which leaves memory free to deliver the next slab.
+            if (&step == &*std::next(steps_.begin())) part.read_ahead = part.space.size;
             part.fold != nullptr ? run_reduction(part) : run_in_blocks(part, streams);
           });
         }

@@ -1,0 +1,59 @@
+// Large enough to run a slab at a time. The same steps, each evaluated alone, are the reference.
+#include "tests/support/test.hpp"
+
+using vkx::keepdims;
+using vkx::range;
+using vkx::tensor;
+
+namespace {
+
+/// Small whole numbers, so that sums are exact in any order.
+tensor<float> numbers(const vkx::shape& extents) {
+  std::vector<float> values(static_cast<std::size_t>(vkx::detail::checked_size("test", extents)));
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i * i % 1009 % 17);
+  return vkx::from_host(values, extents, vkx::cpu());
+}
+
+/// `settled` is applied to each reduction.
+auto centred(const tensor<float>& x, const vkx::shape& axes, const auto& settled) {
+  const auto top = settled(vkx::max(x, axes, keepdims));
+  return x - top + settled(vkx::sum(x - top, axes, keepdims));
+}
+
+auto fused(const tensor<float>& x, const vkx::shape& axes) { return centred(x, axes, std::identity()); }
+
+std::vector<float> apart(const tensor<float>& x, const vkx::shape& axes) {
+  return centred(x, axes, [](const auto& e) { return vkx::eval(e); }).to_vector();
+}
+
+}  // namespace
+
+TEST_CASE("slabs give what whole passes give") {
+  const std::vector<std::array<vkx::shape, 2>> cases{
+      {{{1031, 1100}, {1}}},      {{{1031, 1100}, {0}}},   {{{3, 401, 1000}, {2}}},    {{{400'001, 3}, {1}}},
+      {{{70, 130, 131}, {1, 2}}}, {{{70, 130, 131}, {1}}}, {{{70, 130, 131}, {0, 2}}}, {{{9, 130'000}, {1}}}};
+  for (const auto& [extents, axes] : cases) {
+    INFO("shape ", extents, ", axes ", axes);
+    const tensor<float> x = numbers(extents);
+    const auto before = vkx::cpu().stats().dispatches;
+    const tensor<float> y = fused(x, axes);
+    CHECK_EQ(vkx::cpu().stats().dispatches, before + 3);
+    CHECK(y.to_vector() == apart(x, axes));
+  }
+}
+
+TEST_CASE("a slab never reads what another has written, or has yet to write") {
+  const tensor<float> x = numbers({1100, 1100});
+  const tensor<float> later = x.slice(range{.start = 100});
+  const tensor<float> earlier = x.slice(range{.stop = -100});
+  for (const tensor<float>& target : {later, earlier}) {
+    const std::vector<float> expected = apart(earlier, {1});
+    target.assign(fused(earlier, {1}));
+    CHECK(target.to_vector() == expected);
+    x.assign(numbers(x.shape()));
+  }
+  const tensor<float> sums = vkx::sum(x, 1);
+  CHECK((x - vkx::sum(x, 1)).to_vector() == (x - sums).to_vector());
+  CHECK((x - vkx::sum(x, 1, keepdims).slice(range{.step = -1})).to_vector() ==
+        (x - sums.slice(range{.step = -1}).unsqueeze(1)).to_vector());
+}
