@@ -23,6 +23,7 @@ namespace detail {
 
 struct launch;
 struct shader_job;
+class adopted_device;
 class storage;
 
 /// What a device does. Any thread may call any member.
@@ -49,6 +50,8 @@ class backend {
   virtual void synchronize() {}
   /// Why a run may return false, in Vulkan's words.
   virtual std::string missing_features() const { return {}; }
+  /// Null unless the device is an application's.
+  virtual adopted_device* as_adopted() { return nullptr; }
 
   std::atomic<std::int64_t> kernels_compiled{0};
   std::atomic<std::int64_t> dispatches{0};

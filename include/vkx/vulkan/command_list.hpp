@@ -2,6 +2,7 @@
 // submission that fails loses nothing, and can be tried again.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -106,6 +107,10 @@ class command_encoder {
 class command_list {
  public:
   bool empty() const { return entries_.empty(); }
+  bool has_work() const {
+    return std::ranges::any_of(entries_,
+                               [](const entry& each) { return !std::holds_alternative<barrier>(each.what); });
+  }
   bool is_full() const { return size_ >= batch_commands; }
 
   /// A dispatch binds `ranges`.

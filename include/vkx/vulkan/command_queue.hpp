@@ -70,8 +70,9 @@ class command_queue {
     hazards_.note_barrier();
   }
 
-  /// The open batch and all later ones wait for that value. Returns the open batch's number.
-  std::uint64_t record_wait(vk::Semaphore semaphore, std::uint64_t value) {
+  /// All later commands wait for that value. Returns the number of the batch that does so.
+  std::uint64_t record_wait(device_lock& lock, vk::Semaphore semaphore, std::uint64_t value) {
+    if (open_.has_work()) submit(lock);  // earlier commands need not wait
     record_full_barrier();
     waits_.semaphores.push_back(semaphore);
     waits_.values.push_back(value);
@@ -112,7 +113,14 @@ class command_queue {
   void wait_for_submitted(device_lock& lock) { wait_until(lock, next_ - 1); }
   void wait_for_all(device_lock& lock) { wait_for(lock, next_); }
 
+  /// Before objects are destroyed. Even a lost device's batches count as running until they are waited for.
+  void drain() noexcept {
+    for (; finished_ + 1 < next_; ++finished_) static_cast<void>(await_fence(oldest_fence(), forever));
+  }
+
  private:
+  static constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
+
   struct slot {
     vk::CommandBuffer commands;
     owned<vk::Fence> done;
@@ -160,7 +168,7 @@ class command_queue {
       const vk::Fence oldest = oldest_fence();
       is_watched_ = true;
       lock.unlock();
-      const vk::Result result = await_fence(oldest, std::numeric_limits<std::uint64_t>::max());
+      const vk::Result result = await_fence(oldest, forever);
       lock.lock();
       is_watched_ = false;
       progress_.notify_all();

@@ -47,6 +47,8 @@ class device_memory {
     return zeros;
   }
 
+  bool owns(vk::Buffer buffer) const { return tensors_.owns(buffer); }
+
   /// The copy adds `weight` to the bytes by which a batch counts as large.
   void copy(lease& to, std::uint64_t to_offset, lease& from, std::uint64_t from_offset, std::uint64_t bytes,
             std::optional<std::uint64_t> weight = {}) {

@@ -23,7 +23,7 @@ class engine {
     try {
       step([&](device_lock& lock) { queue.wait_for_all(lock); });
     } catch (const device_error&) {  // what cannot be submitted is dropped
-      wait_for_submitted();
+      queue.drain();
     }
   }
 

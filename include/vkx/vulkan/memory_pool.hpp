@@ -47,6 +47,10 @@ class memory_pool {
     }
   }
 
+  bool owns(vk::Buffer buffer) const {
+    return std::ranges::count(blocks_, buffer, &memory_block::buffer) > 0;
+  }
+
   void release_empty_blocks() {
     blocks_.remove_if([](const memory_block& block) { return block.ranges.is_all_free(); });
   }
