@@ -31,13 +31,19 @@ target_link_libraries(vulkan_validation PRIVATE vkx::detail_vulkan)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)
 
-# The same programs again, as a discrete GPU and a minimal one would run them.
-foreach(name IN ITEMS expr_tensor expr_assign expr_layouts vulkan_limits sparse_tensor)
-  foreach(mode IN ITEMS staging minimum)
-    add_test(NAME ${name}_${mode} COMMAND ${name})
-    set_tests_properties(${name}_${mode} PROPERTIES ENVIRONMENT VKX_TEST_MODE=${mode})
-  endforeach()
+# The same programs again, as a discrete GPU would run them. tools/check-drivers runs them all as a minimal one.
+foreach(name IN ITEMS expr_tensor expr_assign expr_layouts expr_indexing sparse_tensor runtime_threads
+    vulkan_limits vulkan_ordering)
+  add_test(NAME ${name}_staging COMMAND ${name})
+  set_tests_properties(${name}_staging PROPERTIES ENVIRONMENT VKX_TEST_MODE=staging)
 endforeach()
+
+# As an application builds it: header-only, with a main of its own.
+add_executable(vulkan_interop vulkan/interop.cpp)
+target_link_libraries(vulkan_interop PRIVATE vkx::vkx doctest::doctest)
+target_include_directories(vulkan_interop PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(vulkan_interop PRIVATE -O0)
+add_test(NAME vulkan_interop COMMAND vulkan_interop)
 
 add_executable(runtime_environment runtime/environment.cpp)
 target_link_libraries(runtime_environment PRIVATE vkx_test_support)
@@ -58,6 +64,9 @@ endif()
 add_environment_test(software_driver software_driver VK_DRIVER_FILES=${drivers}/lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json)
 add_environment_test(named_device named_device)
 add_environment_test(exit exit_with_work_in_flight)
+add_environment_test(exit_from_another_thread exit_while_another_thread_has_work_in_flight)
+add_environment_test(endurance endurance)
+add_environment_test(huge more_than_2^31_elements)
 add_subdirectory(misuse)
 
 # The snippets of a page of the manual, as a test.

@@ -1,5 +1,9 @@
 // Each case needs a process and an environment of its own, which tests/CMakeLists.txt gives it.
+#include <malloc.h>
+
+#include <chrono>
 #include <cstdlib>
+#include <future>
 #include <thread>
 
 #include "tests/support/test.hpp"
@@ -14,6 +18,17 @@ void check_that_the_cpu_stands_in() {
 }
 
 vkx::tensor<float> outlives_main;
+
+struct computes_at_exit {
+  vkx::tensor<float> values;
+  ~computes_at_exit() { values += values; }
+};
+
+/// These cases are long, and the layer would make them ten times longer.
+vkx::device vulkan_without_validation() {
+  vkx::detail::settings_for_vulkan.on_validation_message = nullptr;
+  return vkx::vulkan();
+}
 
 }  // namespace
 
@@ -58,4 +73,47 @@ TEST_CASE("exit_with_work_in_flight") {
   outlives_main = vkx::ones<float>({1 << 22}, vkx::vulkan());
   CHECK_EQ(outlives_main.slice(5).item(), 1);
   outlives_main.assign(outlives_main * outlives_main + 1);  // submitted, and never waited for
+  static const computes_at_exit last{outlives_main.clone() + outlives_main};
+  last.values += last.values;
+}
+
+TEST_CASE("exit_while_another_thread_has_work_in_flight") {
+  std::promise<float> first;
+  std::future<float> result = first.get_future();
+  std::thread([first = std::move(first)]() mutable {
+    const auto own = vkx::ones<float>({1 << 24}, vkx::vulkan());
+    const float value = own.slice(5).item();
+    own.assign(own * own + 1);
+    first.set_value(value);
+    std::this_thread::sleep_for(std::chrono::hours(1));
+  }).detach();
+  CHECK_EQ(result.get(), 1);
+}
+
+TEST_CASE("endurance") {
+  for (const vkx::device& dev : {vkx::cpu(), vulkan_without_validation()}) {
+    vkx::tensor<float> total = vkx::zeros<float>({64}, dev);
+    const auto heap_after = [&](int evaluations) {
+      for (int i = 0; i < evaluations; i += 2) {
+        total = total + 1;
+        total.slice(vkx::range{i % 61}) += 0.0F * static_cast<float>(i);
+        if (i % 1000 == 0) total = vkx::from_host(total.to_vector(), dev);
+      }
+      dev.synchronize();
+      return static_cast<std::int64_t>(mallinfo2().uordblks + mallinfo2().hblkhd);
+    };
+    const std::int64_t warm = heap_after(10'000);
+    CHECK_LT(heap_after(100'000) - warm, 100'000);  // a byte an evaluation
+    CHECK_EQ(total.slice(0).item(), 55'000);
+    CHECK_EQ(dev.stats().bytes_in_use, 64 * 4);
+  }
+}
+
+TEST_CASE("more_than_2^31_elements") {  // computed and not stored, which lavapipe has no room for
+  const vkx::device dev = vulkan_without_validation();
+  const vkx::tensor<float> rows = vkx::cast<float>(vkx::arange<int>(65'536, dev) % 2);
+  const vkx::tensor<float> columns = vkx::cast<float>(vkx::arange<int>(32'769, dev) % 251);
+  const vkx::tensor<float> sums = vkx::sum(rows.unsqueeze(1) + columns, 0);
+  CHECK(sums.to_vector() == (columns * 65'536 + 32'768).to_vector());
+  CHECK_EQ(dev.stats().cpu_fallbacks, 0);
 }

@@ -21,6 +21,11 @@ inline void report_misuse(const char* message) {
   vkx::detail::settings_for_vulkan.on_validation_message(message);
 }
 
+/// A Vulkan device of the caller's own, with no memory and no shader yet.
+inline vkx::device fresh_device() {
+  return vkx::device(vkx::detail::discover_with_compiled_backend().candidates.at(0)->open());
+}
+
 template <class Result, class... Arguments, class Body>
 entry_point hooked(Result (*given)(Arguments...), Body /*body*/) {
   static Result (*next)(Arguments...) = nullptr;

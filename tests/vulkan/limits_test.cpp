@@ -49,6 +49,59 @@ DEVICE_TEST("a view that spans more than a binding") {
   CHECK_VALUES(corners.transpose() * 2, 2, 6, 10, 4, 8, 12);
 }
 
+DEVICE_TEST("a transpose of more bytes than a binding") {
+  const int rows = 8191;
+  const int columns = 4099;
+  const auto numbers = vkx::arange<int>(rows * columns).reshape({rows, columns});
+  const std::vector<int> turned = numbers.transpose().to_vector();
+  int wrong = 0;
+  for (int at = 0; at < rows * columns; ++at)
+    wrong += turned.begin()[at] != at % rows * columns + at / rows ? 1 : 0;
+  CHECK_EQ(wrong, 0);
+}
+
+DEVICE_TEST("a tensor past the largest allocation is refused, and the device goes on") {
+  if (dev.is_cpu()) return;
+  CHECK_REFUSES(vkx::empty<float>({1 << 30, 1 << 27}), vkx::out_of_memory, "allows in one allocation");
+  CHECK_VALUES(vkx::ones<float>({2}), 1, 1);
+}
+
+DEVICE_TEST("more tensors than a device has allocations") {
+  std::vector<tensor<int>> many(5000);
+  for (int i = 0; i < 5000; ++i) many.begin()[i] = vkx::from_host({i});
+  CHECK_VALUES(many[0] + many[4096] + many[4999], 9095);
+}
+
+DEVICE_TEST("only what needs 64 bits falls back to the CPU, and it arrives whole") {
+  const auto falls_back = [&](const auto& e, auto expected) {
+    const auto before = dev.stats().cpu_fallbacks;
+    const auto result = vkx::eval(e);
+    CHECK_EQ(result.device(), dev);
+    CHECK_EQ(result.slice(-1).item(), static_cast<decltype(result.item())>(expected));
+    return dev.stats().cpu_fallbacks > before;
+  };
+  const auto square_falls_back = [&]<class T>(T value, auto expected) {
+    const auto x = vkx::full<T>({5}, value);
+    return falls_back(x * x, expected);
+  };
+  CHECK_FALSE(square_falls_back(std::int8_t{-3}, 9));
+  CHECK_FALSE(square_falls_back(std::uint16_t{300}, 24464));
+  CHECK_FALSE(square_falls_back(-46340, 2147395600));
+  CHECK_FALSE(square_falls_back(vkx::float16(1.5F), 2.25F));
+  CHECK_FALSE(square_falls_back(vkx::bfloat16(1.5F), 2.25F));
+  CHECK_FALSE(square_falls_back(std::complex<float>(0, 2), -4.0F));
+  const auto twos = vkx::eye<float>(3).broadcast_to({2, 3, 3}) * 2;
+  CHECK_FALSE(falls_back(vkx::sum(twos, {1, 2}), 6));
+  CHECK_FALSE(falls_back(vkx::det(twos), 8));
+  CHECK_FALSE(falls_back(vkx::sin(vkx::zeros<float>({5})) > 1, false));
+  CHECK_FALSE(falls_back(vkx::full<double>({5}, 0.1).slice(range{.step = 2}).clone(), 0.1));
+
+  const std::string missing = backend_of(dev).missing_features();
+  CHECK_EQ(square_falls_back(1 + 0x1p-30, 1 + 0x1p-29), missing.find("shaderFloat64") != std::string::npos);
+  CHECK_EQ(square_falls_back(std::int64_t{3'000'000'001}, 9'000'000'006'000'000'001),
+           missing.find("shaderInt64") != std::string::npos);
+}
+
 DEVICE_TEST("more operands than the device can bind") {
   std::vector<tensor<float>> terms;
   for (int i = 1; i <= 40; ++i)

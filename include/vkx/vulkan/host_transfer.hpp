@@ -29,7 +29,8 @@ inline void upload(engine& gpu, lease& to, std::span<const std::byte> bytes) {
         [&](device_lock& /*lock*/) { stage.emplace(gpu.memory.take(memory_role::staging, chunk.size())); });
     stage->place.block->write(stage->place.offset, chunk);
     gpu.step([&](device_lock& /*lock*/) {
-      gpu.queue.finished();  // a busy queue gets the chunk later, and the host goes on
+      to.used.write_epoch = 0;  // chunks do not overlap, and a barrier would hold them behind earlier work
+      gpu.queue.finished();     // a busy queue gets the chunk later, and the host goes on
       gpu.memory.copy(to, done, *stage, 0, chunk.size(), gpu.queue.has_free_slot() ? chunk.size() : 0);
     });
   }
