@@ -1,4 +1,5 @@
-// Indexing: a step of Gray-Scott reaction-diffusion on a periodic grid, and gathers. Eigen has the same threads.
+// Indexing: a step of Gray-Scott reaction-diffusion on a periodic grid, and gathers. Eigen has the same
+// threads.
 #include <Eigen/Core>
 #include <cmath>
 
@@ -31,11 +32,19 @@ struct fields {
         new_u(vkx::empty_like(u)),
         new_v(vkx::empty_like(u)) {}
 
+  static auto around(const floats& f) {
+    return vkx::roll(f, 1, 0) + vkx::roll(f, -1, 0) + vkx::roll(f, 1, 1) + vkx::roll(f, -1, 1);
+  }
+
   void step_with_vkx() const {
-    const auto around = [](const floats& f) {
-      return vkx::roll(f, 1, 0) + vkx::roll(f, -1, 0) + vkx::roll(f, 1, 1) + vkx::roll(f, -1, 1);
-    };
     vkx::tie(new_u, new_v).assign(next_u(u, v, around(u)), next_v(u, v, around(v)));
+  }
+
+  /// The same, with each old value read once.
+  void step_with_map() const {
+    vkx::tie(new_u, new_v)
+        .assign(vkx::map([](auto... x) { return next_u(x...); }, u, v, around(u)),
+                vkx::map([](auto... x) { return next_v(x...); }, u, v, around(v)));
   }
 
   /// Eigen has no roll, so each row is one expression over its inner part, and its two ends are scalars.
@@ -48,12 +57,13 @@ struct fields {
         const std::int64_t above = (row + n - 1) % n * n;
         const std::int64_t below = (row + 1) % n * n;
         const auto update = [&](const auto& at, std::int64_t column, std::int64_t left, std::int64_t right) {
-          const auto around = [&](float* f) {
-            return at(f + above + column) + at(f + below + column) + at(f + here + left) + at(f + here + right);
+          const auto beside = [&](float* f) {
+            return at(f + above + column) + at(f + below + column) + at(f + here + left) +
+                   at(f + here + right);
           };
           const std::int64_t own = here + column;
-          at(new_us + own) = next_u(at(us + own), at(vs + own), around(us));
-          at(new_vs + own) = next_v(at(us + own), at(vs + own), around(vs));
+          at(new_us + own) = next_u(at(us + own), at(vs + own), beside(us));
+          at(new_vs + own) = next_v(at(us + own), at(vs + own), beside(vs));
         };
         const auto one = [](float* element) -> float& { return *element; };
         update(one, 0, n - 1, 1);
@@ -67,15 +77,19 @@ struct fields {
 void add_stencil(std::int64_t side) {
   const std::string workload = "stencil_" + std::to_string(side);
   const std::int64_t bytes = 16 * side * side;
-  bench::add_vkx(workload, bytes,
-                 [=](const vkx::device& dev) { return [grid = fields(side, dev)] { grid.step_with_vkx(); }; });
+  bench::add_vkx(workload, bytes, [=](const vkx::device& dev) {
+    return [grid = fields(side, dev)] { grid.step_with_vkx(); };
+  });
+  bench::add(workload, "vkx cpu, in map", bytes,
+             [=] { return [grid = fields(side, vkx::cpu())] { grid.step_with_map(); }; });
   bench::add(workload, "Eigen", bytes, [=] {
     const fields grid(side, vkx::cpu());
     grid.step_with_vkx();
     const floats difference = grid.new_u + grid.new_v;
     grid.step_with_eigen();
     difference -= grid.new_u + grid.new_v;
-    if (vkx::max(vkx::abs(difference)).item() > 1e-3F) throw vkx::error("Eigen's stencil disagrees with vkx's");
+    if (vkx::max(vkx::abs(difference)).item() > 1e-3F)
+      throw vkx::error("Eigen's stencil disagrees with vkx's");
     return [grid] { grid.step_with_eigen(); };
   });
 }
@@ -90,12 +104,12 @@ void add_take(const char* workload) {
     return vkx::eval(vkx::cast<int>(vkx::random::uniform<float>({count}, 1, dev) * rows));
   };
   bench::add_vkx(workload, bytes, [=](const vkx::device& dev) {
-    return [x = bench::data({rows, Width}, 1, dev), at = indices(dev), y = vkx::empty<float>({count, Width}, dev)] {
-      y.assign(vkx::take(x, at, 0));
-    };
+    return [x = bench::data({rows, Width}, 1, dev), at = indices(dev),
+            y = vkx::empty<float>({count, Width}, dev)] { y.assign(vkx::take(x, at, 0)); };
   });
   bench::add(workload, "Eigen", bytes, [=] {
-    return [x = bench::data({rows, Width}, 1), at = indices(vkx::cpu()), y = vkx::empty<float>({count, Width}, vkx::cpu())] {
+    return [x = bench::data({rows, Width}, 1), at = indices(vkx::cpu()),
+            y = vkx::empty<float>({count, Width}, vkx::cpu())] {
       using table = Eigen::Map<Eigen::Array<float, Width, Eigen::Dynamic>>;
       bench::on_threads(count, [&](std::int64_t first, std::int64_t own) {
         table(y.data() + first * Width, Width, own) =

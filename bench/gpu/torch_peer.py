@@ -31,6 +31,7 @@ def workload(torch: Any, device: str, side: int, name: str) -> Work:
         "chain": lambda: torch.tanh(1.5 * x + 0.25) * torch.sigmoid(y) + x,
         "bias_gelu": lambda: torch.nn.functional.gelu(x + y[0]),
         "transpose_add": lambda: y + x.T,
+        "stencil": lambda: 0.2 * (x + x.roll(1, 0) + x.roll(-1, 0) + x.roll(1, 1) + x.roll(-1, 1)),
         "squared_distance": lambda: (x - y).square().sum(),
         "sum_rows": lambda: x.sum(1),
         "sum_short_rows": lambda: x.view(-1, 4).sum(1),

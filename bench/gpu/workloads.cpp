@@ -65,6 +65,12 @@ contenders adam(const squares& t) {
            }}};
 }
 
+/// A step of diffusion on a periodic grid.
+void diffuse(const floats& x, const floats& /*y*/, const floats& z) {
+  using vkx::roll;
+  z.assign(0.2F * (x + roll(x, 1, 0) + roll(x, -1, 0) + roll(x, 1, 1) + roll(x, -1, 1)));
+}
+
 workload determinants(std::int64_t count, std::int64_t order) {
   return {"det" + std::to_string(order), 4 * count * order * order, [=] {
             return contenders{{"vkx", [a = normal({count, order, order}, 1)] { vkx::eval(vkx::det(a)); }}};
@@ -84,6 +90,7 @@ std::vector<workload> workloads(std::int64_t side) {
       {"adam", 7 * square_bytes, [=] { return adam(squares(side)); }},
       on_squares("bias_gelu", side, 2, [](in x, in y, in z) { z.assign(vkx::gelu(x + y.slice(0))); }),
       on_squares("transpose_add", side, 3, [](in x, in y, in z) { z.assign(x.transpose() + y); }),
+      on_squares("stencil", side, 2, &diffuse),
       on_squares("squared_distance", side, 2,
                  [](in x, in y, in) { vkx::eval(vkx::sum(vkx::square(x - y))); }),
       on_squares("sum_rows", side, 1, [](in x, in, in) { vkx::eval(vkx::sum(x, 1)); }),

@@ -126,6 +126,31 @@ DEVICE_TEST("nestings of take, roll, slice and reshape over any view") {
     check_nesting(random, round % 5, round % 7 == 0 ? 100'000 : 2000);
 }
 
+DEVICE_TEST("stencils of every width and reach, in place and of mixed types") {
+  std::mt19937 random(5);
+  const std::array<vkx::shape, 6> grids{
+      {{1, 300, 64}, {3, 70, 257}, {2, 5, 5000}, {1, 2, 40'001}, {1, 1, 70'000}, {9, 700, 3}}};
+  for (const vkx::shape& extents : grids) {
+    for (int round = 0; round < (dev.is_cpu() ? 12 : 1); ++round) {
+      const auto noise = vkx::random::uniform<float>(extents, random());
+      const vkx::tensor<std::int16_t> x = vkx::cast<std::int16_t>(noise * 1000);
+      const vkx::tensor<float> y = vkx::cast<float>(x);
+      const plain start{extents, y.to_vector()};
+      std::vector<float> expected = start.values;
+      const auto rolled = [&](const auto& e, int axis) {
+        const std::int64_t shift = between(random, -3, 3) * (round % 4 == 3 ? 11 : 1);
+        std::vector<std::int64_t> indices(static_cast<std::size_t>(extents[axis]));
+        std::iota(indices.begin(), indices.end(), -shift);
+        std::ranges::transform(expected, start.taken(indices, axis).values, expected.begin(), std::plus());
+        return vkx::roll(e, shift, axis);
+      };
+      const vkx::tensor<float> old = y.clone();
+      y += rolled(x, 0) + rolled(old, 1) + rolled(x, 2) + rolled(old, 2);
+      REQUIRE_MESSAGE(y.to_vector() == expected, "shape ", extents, ", round ", round);
+    }
+  }
+}
+
 DEVICE_TEST("a diagonal crosses two wraps at once") {
   const auto x = vkx::arange<float>(16).reshape({4, 4});
   CHECK_VALUES(vkx::roll(vkx::roll(x, 1, 0), 2, 1).diagonal(), 14, 3, 4, 9);

@@ -10,6 +10,7 @@
 #include <optional>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "vkx/core/bad_index.hpp"
 #include "vkx/cpu/operand_blocks.hpp"
@@ -17,44 +18,71 @@
 
 namespace vkx::detail {
 
-template <class Index>
-void add_looked_up(const detour& path, std::int64_t at, std::int64_t step, std::span<std::int64_t> offsets) {
-  const auto* const indices = reinterpret_cast<const Index*>(path.indices.memory->host);
+template <class Index, class Use>
+void for_each_looked_up(const detour& path, std::int64_t at, std::int64_t step, std::int64_t count, Use use) {
+  const auto* const indices = reinterpret_cast<const Index*>(path.indices.memory->host) + at;
   const std::int64_t extent = path.extent;
   const std::int64_t stride = path.stride;
-  for (std::int64_t& offset : offsets) {
-    const Index index = indices[at];
-    at += step;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Index index = indices[i * step];
     auto place = static_cast<std::int64_t>(+index);
     if (std::is_signed_v<Index> && place < 0) place += extent;
     if (static_cast<std::uint64_t>(place) >= static_cast<std::uint64_t>(extent)) refuse_index(index, extent);
-    offset += place * stride;
+    use(i, place * stride);
   }
 }
 
-/// Adds a detour's term to each offset, for the indices that lie `step` apart from `at` on. Refuses a bad
-/// one.
-VKX_OUTLINE void add_detour(const detour& path, std::int64_t at, std::int64_t step,
-                            std::span<std::int64_t> offsets) {
+/// Calls `use(i, term)` with a detour's term for each of `count` indices, which lie `step` apart from `at`
+/// on. Refuses a bad one.
+template <class Use>
+void for_each_term(const detour& path, std::int64_t at, std::int64_t step, std::int64_t count, Use use) {
   switch (path.indices.type) {
-    case dtype::int8: return add_looked_up<std::int8_t>(path, at, step, offsets);
-    case dtype::uint8: return add_looked_up<std::uint8_t>(path, at, step, offsets);
-    case dtype::int16: return add_looked_up<std::int16_t>(path, at, step, offsets);
-    case dtype::uint16: return add_looked_up<std::uint16_t>(path, at, step, offsets);
-    case dtype::int32: return add_looked_up<std::int32_t>(path, at, step, offsets);
-    case dtype::uint32: return add_looked_up<std::uint32_t>(path, at, step, offsets);
-    case dtype::int64: return add_looked_up<std::int64_t>(path, at, step, offsets);
-    case dtype::uint64: return add_looked_up<std::uint64_t>(path, at, step, offsets);
+    case dtype::int8: return for_each_looked_up<std::int8_t>(path, at, step, count, use);
+    case dtype::uint8: return for_each_looked_up<std::uint8_t>(path, at, step, count, use);
+    case dtype::int16: return for_each_looked_up<std::int16_t>(path, at, step, count, use);
+    case dtype::uint16: return for_each_looked_up<std::uint16_t>(path, at, step, count, use);
+    case dtype::int32: return for_each_looked_up<std::int32_t>(path, at, step, count, use);
+    case dtype::uint32: return for_each_looked_up<std::uint32_t>(path, at, step, count, use);
+    case dtype::int64: return for_each_looked_up<std::int64_t>(path, at, step, count, use);
+    case dtype::uint64: return for_each_looked_up<std::uint64_t>(path, at, step, count, use);
     default:
-      for (std::int64_t& offset : offsets) {
-        offset += at < 0 ? path.turn() : 0;
-        at += step;
-      }
+      for (std::int64_t i = 0; i < count; ++i) use(i, at + i * step < 0 ? path.turn() : 0);
   }
+}
+
+/// Adds those terms to `offsets`. Given the `elements` that these then lead to, it starts fetching them, so
+/// that the arithmetic overlaps the wait for memory.
+VKX_OUTLINE void add_detour(const detour& path, std::int64_t at, std::int64_t step,
+                            std::span<std::int64_t> offsets, const std::byte* elements = nullptr,
+                            std::int64_t bytes = 0) {
+  for_each_term(path, at, step, std::ssize(offsets),
+                [=, first = offsets.data()](std::int64_t i, std::int64_t term) {
+                  first[i] += term;
+#ifdef __GNUC__
+                  if (elements != nullptr) __builtin_prefetch(elements + first[i] * bytes);
+#endif
+                });
+}
+
+/// Row `i` of `to` gets `width` elements, `stride` apart, from `offsets[i]` on.
+template <std::int64_t Bytes>
+void copy_from_offsets(block_layout to, const std::byte* from, std::span<const std::int64_t> offsets,
+                       std::int64_t width, std::int64_t stride) {
+  for (std::int64_t column = 0; column < width; ++column) {
+    std::int64_t row = 0;
+    for (const std::int64_t offset : offsets)
+      std::memcpy(to.at(row++, column), from + (offset + column * stride) * Bytes, Bytes);
+  }
+}
+
+/// How many of a wrap's indices, from `first` on, have its sign.
+inline std::int64_t steps_before_turn(std::int64_t first, std::int64_t step) {
+  if (first < 0 && step > 0) return divide_up(-first, step);
+  return first >= 0 && step < 0 ? first / -step + 1 : max_elements;
 }
 
 /// How many offsets are worked out at a time.
-inline constexpr std::int64_t gathered_run = 512;
+inline constexpr std::int64_t gathered_run = 256;
 
 class detoured_input {
  public:
@@ -93,6 +121,7 @@ class detoured_input {
       copy({tile.at(row, column), tile.row_step, tile.column_step},
            {moved(block.index, row, column), rows, columns});
     };
+    const bool is_narrow = block.columns < std::min<std::int64_t>(block.rows, 16);
     if (const std::int64_t rows = before_turn(block.index, down_, across_); rows < block.rows) {
       copy_part(0, 0, rows, block.columns);
       copy_part(rows, 0, block.rows - rows, block.columns);
@@ -100,13 +129,14 @@ class detoured_input {
                columns < block.columns) {
       copy_part(0, 0, block.rows, columns);
       copy_part(0, columns, block.rows, block.columns - columns);
-    } else if (block.columns < std::min<std::int64_t>(block.rows, 16)) {
-      for (std::int64_t column = 0; column < block.columns; ++column)
-        gather(tile.at(0, column), tile.row_step, moved(block.index, 0, column), down_, block.rows);
+    } else if (is_narrow && (block.columns == 1 || !any_follows(across_))) {
+      gather(tile, block.index, down_, block.rows, block.columns);
+    } else if (is_narrow) {
+      for (std::int64_t column = 0; column < block.columns; ++column) copy_part(0, column, block.rows, 1);
     } else if (block.rows > 1) {
       for (std::int64_t row = 0; row < block.rows; ++row) copy_part(row, 0, 1, block.columns);
     } else {
-      gather(tile.first, tile.column_step, block.index, across_, block.columns);
+      gather({tile.first, tile.column_step, 0}, block.index, across_, block.columns, 1);
     }
   }
 
@@ -117,45 +147,46 @@ class detoured_input {
     return index;
   }
 
-  /// How many steps along `axis` come before the first turn of the wraps that follow it and not `other`.
+  /// How many steps along `axis` come before the first turn of the wraps that do not follow `other`.
   std::int64_t before_turn(const shape& index, int axis, int other) const {
     std::int64_t fewest = max_elements;
     for (std::size_t i = 0; i < detours_.size(); ++i) {
       if (!detours_[i].wraps() || indices_[i].strides[other] != 0) continue;
-      const std::int64_t first = indices_[i].offset_at(index);
-      const std::int64_t step = indices_[i].strides[axis];
-      if (first < 0 && step > 0) fewest = std::min(fewest, divide_up(-first, step));
-      if (first >= 0 && step < 0) fewest = std::min(fewest, first / -step + 1);
+      fewest = std::min(fewest, steps_before_turn(indices_[i].offset_at(index), indices_[i].strides[axis]));
     }
     return fewest;
   }
 
-  /// Copies `count` elements along one axis, one by one.
-  void gather(std::byte* to, std::int64_t to_step, shape index, int axis, std::int64_t count) const {
+  bool any_follows(int axis) const {
+    return std::any_of(indices_, indices_ + detours_.size(),
+                       [&](const walk::operand& each) { return each.strides[axis] != 0; });
+  }
+
+  /// Fills a row of `to` for each of `count` steps along `axis`, with the `width` elements across from there.
+  void gather(block_layout to, shape index, int axis, std::int64_t count, std::int64_t width) const {
+    const storage* const memory = input_.elements->memory.get();
+    const std::int64_t bytes = input_.elements->element_bytes();
     std::array<std::int64_t, gathered_run> room;
-    for (; count > 0; count -= gathered_run, index[axis] += gathered_run) {
-      const std::span offsets(room.data(), static_cast<std::size_t>(std::min(count, gathered_run)));
+    for (std::int64_t done = 0; done < count; done += gathered_run, index[axis] += gathered_run) {
+      const std::span offsets(room.data(), static_cast<std::size_t>(std::min(count - done, gathered_run)));
       std::int64_t next = input_.offset_at(index);
       const std::int64_t step = input_.strides[axis];
       for (std::int64_t& offset : offsets) offset = std::exchange(next, next + step);
-      for (std::size_t i = 0; i < detours_.size(); ++i)
-        add_detour(detours_[i], indices_[i].offset_at(index), indices_[i].strides[axis], offsets);
+      for (std::size_t i = 0; i < detours_.size(); ++i) {
+        const bool is_last = i + 1 == detours_.size() && memory != nullptr;
+        add_detour(detours_[i], indices_[i].offset_at(index), indices_[i].strides[axis], offsets,
+                   is_last ? memory->host : nullptr, bytes);
+      }
 
-      const storage* const memory = input_.elements->memory.get();
-      const std::byte* const from = memory == nullptr ? nullptr : memory->host;
-      with_constant_size(input_.elements->element_bytes(), [=](auto bytes) {
-        std::int64_t filled = 0;
-        for (const std::int64_t& offset : offsets) {
-          if constexpr (bytes == sizeof offset) {
-            if (from == nullptr) {  // positions are their own offsets
-              std::memcpy(to + to_step * filled++, &offset, bytes);
-              continue;
-            }
-          }
-          std::memcpy(to + to_step * filled++, from + offset * std::int64_t{bytes}, bytes);
-        }
-      });
-      if (count > gathered_run) to += gathered_run * to_step;
+      const block_layout part{to.at(done, 0), to.row_step, to.column_step};
+      if (memory != nullptr) {
+        with_constant_size(bytes, [&](auto size) {
+          copy_from_offsets<size>(part, memory->host, offsets, width, input_.strides[across_]);
+        });
+      } else {
+        std::int64_t row = 0;
+        for (const std::int64_t offset : offsets) pack({part.at(row++, 0), 0, 0}, input_, offset, 1, width);
+      }
     }
   }
 
@@ -190,15 +221,11 @@ VKX_OUTLINE void check_indices(const view& input) {
             shape index = index_at(run, runs);
             index[last] *= gathered_run;
             const std::int64_t count = std::min(gathered_run, plan.extents[last] - index[last]);
-            std::array<std::int64_t, gathered_run> unused;
-            std::fill_n(unused.begin(), count, 0);
-            add_detour(path, plan.operands[0].offset_at(index), plan.operands[0].strides[last],
-                       {unused.data(), static_cast<std::size_t>(count)});
+            for_each_term(path, plan.operands[0].offset_at(index), plan.operands[0].strides[last], count,
+                          [](std::int64_t, std::int64_t) {});
           }
         });
   }
 }
-
-inline constexpr detour_code cpu_detour_code{read_detoured, check_indices};
 
 }  // namespace vkx::detail

@@ -57,6 +57,7 @@ inline bool should_stream(const launch& work) {
 
 VKX_OUTLINE void run_in_blocks(const launch& work, bool stream) {
   walk plan = plan_walk(work.space.extents, work.outputs, work.inputs);
+  if (ran_as_stencil(work, plan, should_stream(work))) return;
   bool packs = false;
   block_size limit = arrange_blocks(work, plan, packs);
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "vkx/core/launch.hpp"
 #include "vkx/cpu/blocks.hpp"
 #include "vkx/cpu/copy_block.hpp"
 
@@ -41,6 +42,15 @@ struct detour_code {
                        block_layout tile, bool may_stay);
   /// Refuses an input that has a bad index.
   void (*check)(const view& input);
+  /// Runs an elementwise launch, if it is one that the `stencil_runner` takes.
+  bool (*run_stencil)(const launch& work, const walk& plan, bool stream);
 };
+
+inline bool ran_as_stencil(const launch& work, const walk& plan, bool stream) {
+  for (const view* input : work.inputs) {
+    if (input->detours) return input->detours->on_cpu->run_stencil(work, plan, stream);
+  }
+  return false;
+}
 
 }  // namespace vkx::detail

@@ -7,10 +7,12 @@
 #include <optional>
 #include <utility>
 
-#include "vkx/cpu/detours.hpp"
+#include "vkx/cpu/stencil.hpp"
 #include "vkx/expr/view_nodes.hpp"
 
 namespace vkx::detail {
+
+inline constexpr detour_code cpu_detour_code{read_detoured, check_indices, run_stencil};
 
 /// Whether a detour's term changes along an axis.
 inline bool follows(const detour& path, int axis) {
