@@ -1,11 +1,12 @@
 // The code for one element, in SSA form. Equal values are merged as they are added.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "vkx/core/dtype.hpp"
@@ -49,9 +50,13 @@ class program {
   std::vector<std::uint32_t> scalar_words;     ///< The launch's scalars, then those met inside `map`.
 
   VKX_OUTLINE value_id add(const instruction& step) {
-    const auto [found, is_new] = known_.try_emplace(step, static_cast<value_id>(code.size()));
-    if (is_new) code.push_back(step);
-    return found->second;
+    if (2 * code.size() >= slots_.size()) grow();
+    value_id& known = slot_of(step);
+    if (known == no_value) {
+      known = static_cast<value_id>(code.size());
+      code.push_back(step);
+    }
+    return known;
   }
 
   const instruction& operator[](value_id id) const { return code[static_cast<std::size_t>(id)]; }
@@ -65,12 +70,27 @@ class program {
   bool uses_int64() const { return uses(dtype::int64) || uses(dtype::uint64); }
 
  private:
-  struct hash {
-    std::size_t operator()(const instruction& step) const {
-      return std::hash<std::string_view>{}(bytes_of(&step, 1));
+  static constexpr value_id no_value = -1;
+
+  /// Where an equal instruction is listed, or where it would be.
+  value_id& slot_of(const instruction& step) {
+    std::uint64_t hash = 0;
+    for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 3>>(step))
+      hash = (std::rotl(hash, 32) ^ word) * 0x9e3779b97f4a7c15;
+    for (std::size_t probe = hash >> 40;; ++probe) {
+      value_id& slot = slots_[probe & (slots_.size() - 1)];
+      if (slot == no_value || (*this)[slot] == step) return slot;
     }
-  };
-  std::unordered_map<instruction, value_id, hash> known_;
+  }
+
+  VKX_OUTLINE void grow() {
+    slots_ = std::vector(std::max<std::size_t>(2 * slots_.size(), 512), no_value);
+    code.reserve(slots_.size() / 2);
+    for (value_id id = 0; id < std::ssize(code); ++id) slot_of((*this)[id]) = id;
+  }
+
+  // A hash table with no nodes to allocate, as `map` is traced at every evaluation.
+  std::vector<value_id> slots_;
 };
 
 }  // namespace vkx::detail
