@@ -42,9 +42,10 @@ void add_workloads() {
   add_binary("add", {large}, 3, [](const auto& x, const auto& y) { return x + y; });
   add_binary("tanh", {large}, 2, [](const auto& x, const auto&) { return vkx::tanh(x); });
   add_binary("chain", {large}, 3, chain);
-  add_binary("chain_1024", {1024}, 3, chain);
-  add_binary("transpose_add", {side, side}, 3,
-             [](const auto& x, const auto& y) { return x.transpose() + y; });
+  add_binary("chain_1024", {1024 * bench::scale}, 3, chain);
+  add_binary("transpose_add", {large / side, side}, 3, [](const auto& x, const auto& y) {
+    return x.reshape({side, -1}).transpose() + y;
+  });
   add_binary("short_rows", {large / 3, 3}, 2, [](const auto& x, const auto& y) { return x + y.slice(0); });
   add_binary("shifted", {large}, 2, [](const auto& x, const auto&) {
     return x.slice(range{.start = 1}) + x.slice(range{.stop = -1});
@@ -52,7 +53,8 @@ void add_workloads() {
   add_unfused_chain();
   for (const int power : {13, 14, 15, 16}) {  // either side of where threads start
     const std::string workload = "add_2^" + std::to_string(power);
-    add_binary(workload.c_str(), {1 << power}, 3, [](const auto& x, const auto& y) { return x + y; });
+    add_binary(workload.c_str(), {bench::scale << power}, 3,
+               [](const auto& x, const auto& y) { return x + y; });
   }
   bench::add_vkx("chain_fresh", 12 * large, [](const vkx::device& dev) {
     return [x = data({large}, 1, dev), y = data({large}, 2, dev), z = tensor<float>()]() mutable {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <string>
 #include <vkx/vkx.hpp>
@@ -30,7 +31,10 @@ struct suite {
   explicit suite(void (*add_workloads)());
 };
 
-inline constexpr std::int64_t large = std::int64_t{1} << 24;
+/// `VKX_BENCH_SCALE` multiplies every workload's elements.
+inline const std::int64_t scale =
+    std::getenv("VKX_BENCH_SCALE") == nullptr ? 1 : std::stoi(std::getenv("VKX_BENCH_SCALE"));
+inline const std::int64_t large = scale << 24;
 inline constexpr std::int64_t side = 4096;
 
 }  // namespace bench

@@ -1,5 +1,6 @@
 // Runs the benchmarks, and ends with a table of each workload's contenders and their ratios.
 #include <benchmark/benchmark.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -39,6 +40,9 @@ class ratio_reporter : public benchmark::ConsoleReporter {
         own == contenders.end() ? std::printf("\n") : std::printf(" %10.2f\n", time / own->second);
       }
     }
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    std::printf("peak memory, MiB: %ld\n", usage.ru_maxrss / 1024);
   }
 
  private:

@@ -47,7 +47,7 @@ void add(const char* workload, std::int64_t size, int arrays_moved, std::int64_t
 const auto chain = [](const arrays& a) { a[2] = (1.5F * a[0] + 0.25F).tanh() * a[1].logistic() + a[0]; };
 
 void add_elementwise() {
-  constexpr std::int64_t share = large / 64;
+  const std::int64_t share = large / 64;
   add(
       "copy", large, 2, large / 16,
       [](const arrays& a) { std::memcpy(a[1].data(), a[0].data(), 4 * static_cast<std::size_t>(a.count)); },
@@ -56,7 +56,7 @@ void add_elementwise() {
   add("add", large, 3, share, [](const arrays& a) { a[2] = a[0] + a[1]; });
   add("tanh", large, 2, share, [](const arrays& a) { a[1] = a[0].tanh(); });
   add("chain", large, 3, share, chain);
-  add("chain_1024", 1024, 3, 1024, chain);
+  add("chain_1024", 1024 * bench::scale, 3, 1024 * bench::scale, chain);
   add("shifted", large, 2, share, [](const arrays& a) { a[1] = vector(a[0].data() + 1, a.count) + a[0]; });
   add("short_rows", large / 3072 * 3072, 2, 3072, [](const arrays& a) {
     using triples = Eigen::Map<Eigen::Array3Xf>;
@@ -74,7 +74,7 @@ void add_elementwise() {
     a[4] = a[2] * t * s * (1 - s);
   });
   add("transpose_add", large, 3, 64 * side, [](const arrays& a) {
-    const matrix x(a.firsts[0], side, side);
+    const matrix x(a.firsts[0], side, large / side);
     for (std::int64_t column = 0; column < side; column += 64) {
       const Eigen::Array<float, 64, 64, Eigen::RowMajor> tile = x.block<64, 64>(column, a.first / side);
       a.rows(2, side).block<64, 64>(0, column) = tile.transpose() + a.rows(1, side).block<64, 64>(0, column);

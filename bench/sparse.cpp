@@ -32,17 +32,17 @@ std::shared_ptr<const std::filesystem::path> write_entries(std::int64_t entries)
 }
 
 void add_workloads() {
-  constexpr std::int64_t stored = 1 << 22;
-  bench::add_vkx("csr_tan_complex", 16 * stored, [](const vkx::device& dev) {
+  const std::int64_t stored = bench::large / 4;
+  bench::add_vkx("csr_tan_complex", 16 * stored, [=](const vkx::device& dev) {
     const auto columns = vkx::arange<std::int64_t>(0, bench::side, 64, dev).broadcast_to({stored / 64, 64});
     const vkx::csr<complex> s(vkx::arange<std::int64_t>(0, stored + 1, 64, dev), columns.reshape({-1}),
                               vkx::make_complex(bench::data({stored}, 1, dev), bench::data({stored}, 2, dev)),
                               {stored / 64, bench::side});
     return [s] { vkx::eval(vkx::tan(s)); };
   });
-  constexpr std::int64_t entries = 10'000'000;
+  const std::int64_t entries = 10'000'000 * bench::scale;
   constexpr std::int64_t least_line_bytes = 32;  // on average they have 33
-  bench::add("read_matrix_market", "vkx cpu", least_line_bytes * entries, [] {
+  bench::add("read_matrix_market", "vkx cpu", least_line_bytes * entries, [=] {
     return [path = write_entries(entries)] { vkx::load_matrix_market<double>(*path, vkx::cpu()); };
   });
 }

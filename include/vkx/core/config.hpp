@@ -14,13 +14,15 @@
 #define VKX_INLINE __attribute__((always_inline)) inline
 #define VKX_INLINE_LAMBDA __attribute__((always_inline))
 #define VKX_FLATTEN __attribute__((flatten))
-#define VKX_UNROLL _Pragma("GCC unroll 16")
+#define VKX_PRAGMA(words) _Pragma(#words)
+#define VKX_UNROLL_BY(count) VKX_PRAGMA(GCC unroll count)
 #else
 #define VKX_INLINE inline
 #define VKX_INLINE_LAMBDA
 #define VKX_FLATTEN
-#define VKX_UNROLL
+#define VKX_UNROLL_BY(count)
 #endif
+#define VKX_UNROLL VKX_UNROLL_BY(16)
 
 #ifdef __GNUC__
 #define VKX_OUTLINE __attribute__((noinline)) inline

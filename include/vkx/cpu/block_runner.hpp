@@ -5,10 +5,20 @@
 #include <limits>
 #include <new>
 
+#include "vkx/core/overlap.hpp"
 #include "vkx/cpu/dense_runner.hpp"
 #include "vkx/cpu/operand_blocks.hpp"
 
 namespace vkx::detail {
+
+inline bool works_in_place(const launch& work) {
+  for (const view* output : work.outputs) {
+    for (const view* input : work.inputs) {
+      if (output->memory && reads_in_place(*input, *output)) return true;
+    }
+  }
+  return false;
+}
 
 class block_runner {
  public:
@@ -20,13 +30,14 @@ class block_runner {
         joins_rows_(limit.joins_rows),
         dense_(work, stream, memory_),
         tiles_(memory_.take<tile>(operands_)) {
+    if (!works_in_place(work)) dense_.allow_overlap();
     for (std::size_t i = 0; i < operands_; ++i) {
       tile* const made = new (tiles_ + i) tile{};
       if (is_dense_in_block(plan, plan.operands[i], joins_rows_)) continue;
       made->is_repeated = i >= outputs_ && repeats_along_rows(work, plan, plan.operands[i]);
       if (made->is_repeated) dense_.hold_still(i);
-      const auto bytes = limit.rows * (made->is_repeated ? dense_runner::repeats : limit.columns) *
-                         plan.operands[i].elements->element_bytes();
+      const auto bytes = limit.rows * pitch(made->is_repeated ? dense_runner::repeats : limit.columns,
+                                            plan.operands[i].elements->element_bytes());
       made->first = memory_.take<std::byte>(static_cast<std::size_t>(bytes));
     }
   }
@@ -86,6 +97,11 @@ class block_runner {
            (!joins_rows || plan.extents[last - 1] == 1 || operand.strides[last - 1] == plan.extents[last]);
   }
 
+  /// Rows a power of two apart would compete for the same few places in the cache.
+  std::int64_t pitch(std::int64_t columns, int bytes) const {
+    return columns * bytes + (joins_rows_ ? 0 : std::int64_t{cache_line});
+  }
+
   /// The processor does not foresee short runs that lie far apart.
   void prefetch_row(std::int64_t row, std::int64_t columns) const {
     for (std::size_t i = outputs_; i < operands_; ++i) {
@@ -101,13 +117,14 @@ class block_runner {
     tile& own = tiles_[i];
     const std::int64_t columns = own.is_repeated ? dense_runner::repeats : block.columns;
     const int bytes = operand.elements->element_bytes();
-    const block_layout packed{own.first, columns * bytes, bytes};
+    const block_layout packed{own.first, pitch(columns, bytes), bytes};
     if (const detour_list* const detours = operand.elements->detours.get()) {
       own.dense = detours->on_cpu->read(plan_, operand, block, packed,
                                         has_dense_strides(plan_, operand, joins_rows_));
       return;
     }
     const std::int64_t offset = operand.offset_at(block.index);
+
     if (own.first == nullptr) {
       own.dense = layout_of(operand, offset);
       return;

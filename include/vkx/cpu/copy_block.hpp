@@ -57,9 +57,9 @@ void copy_elements(block_layout to, block_layout from, std::int64_t rows, std::i
         std::memcpy(target, pattern.data(), pattern.size());
       }
     }
-    for (std::int64_t i = 0; i < left; ++i) {
+    VKX_UNROLL_BY(4)
+    for (std::int64_t i = 0; i < left; ++i)
       std::memcpy(target + i * to.column_step, source + i * from.column_step, Bytes);
-    }
   }
 }
 
@@ -71,18 +71,33 @@ void transpose_elements(block_layout to, block_layout from, std::int64_t rows, s
 #if VKX_REGISTER_BYTES != 0
   constexpr std::int64_t side = reg::columns<T>::count;
   constexpr std::int64_t span = reg::length<reg::of<T>>;
-  rows_done = rows / side * side;
-  columns_done = columns / span * span;
-  for (std::int64_t column = 0; column < columns_done; column += span) {
+
+  // Where the columns touch, a square may run on into the next column, so even two or three rows go by
+  // vectors.
+  const bool overruns = rows % side != 0 && from.column_step == rows * std::int64_t{sizeof(T)};
+  rows_done = overruns ? rows : rows / side * side;
+  columns_done = (columns - (overruns ? std::min(columns, side) : 0)) / span * span;
+  const auto turn = [=](std::int64_t row, std::int64_t column, std::int64_t count) VKX_INLINE_LAMBDA {
+    const reg::columns<T> turned(from.at(row, column), from.column_step);
+    VKX_UNROLL
+    for (std::int64_t i = 0; i < side; ++i) {
+      if (i < count) std::memcpy(to.at(row + i, column), &turned.each[i], reg::bytes);
+    }
+  };
+  if (from.column_step <= std::int64_t{cache_line} || overruns) {
     for (std::int64_t row = 0; row < rows_done; row += side) {
-      if (row * sizeof(T) % cache_line == 0) {  // the processor cannot foresee so many short runs
-        VKX_UNROLL
-        for (std::int64_t i = 0; i < span; ++i) prefetch(from.at(row, column), (span + i) * from.column_step);
+      for (std::int64_t column = 0; column < columns_done; column += span) turn(row, column, rows - row);
+    }
+  } else {  // finish each column's cache lines while they are at hand, and ask for those of the next ones
+    for (std::int64_t column = 0; column < columns_done; column += span) {
+      for (std::int64_t row = 0; row < rows_done; row += side) {
+        if (row % std::int64_t{cache_line / sizeof(T)} == 0) {
+          VKX_UNROLL
+          for (std::int64_t i = 0; i < span; ++i)
+            prefetch(from.at(row, column), (span + i) * from.column_step);
+        }
+        turn(row, column, side);
       }
-      const reg::columns<T> turned(from.at(row, column), from.column_step);
-      VKX_UNROLL
-      for (std::int64_t i = 0; i < side; ++i)
-        std::memcpy(to.at(row + i, column), &turned.each[i], reg::bytes);
     }
   }
 #endif

@@ -34,6 +34,10 @@ class dense_runner {
     steps_[operand] = 0;
     longest_call_ = repeats;
   }
+  /// Says that no output is an input too, so the end of a run may be a whole vector that overlaps the one
+  /// before.
+  void allow_overlap() { may_overlap_ = true; }
+
   static constexpr std::int64_t repeats = 512;  // a multiple of every width
 
   /// Runs `count` elements from `pointers`, which it moves along.
@@ -97,12 +101,17 @@ class dense_runner {
   }
 
   void run_any(std::int64_t count, bool stream) {
-    const std::int64_t rest = count & (work_.code->width - 1);
+    const std::int64_t width = work_.code->width;
+    const std::int64_t rest = count & (width - 1);
     for (std::int64_t left = count - rest; left > 0; left -= longest_call_) {
       call(*work_.code, pointers, std::min(left, longest_call_), stream);
       advance(std::min(left, longest_call_));
     }
-    if (rest > 0) run_padded(rest);
+    if (rest == 0) return;
+    if (!may_overlap_ || stream || count < width) return run_padded(rest);
+    advance(rest - width);
+    call(*work_.code, pointers, width, false);
+    advance(width);
   }
 
   /// Less than one vector goes through padded copies, so that the loop needs no tail of its own.
@@ -125,6 +134,7 @@ class dense_runner {
   scratch& memory_;
   std::size_t operands_;
   bool stream_;
+  bool may_overlap_ = false;
   std::size_t* steps_;
   std::int64_t longest_call_ = work_.read_ahead != 0 ? repeats : max_elements;
   std::byte* edges_ = nullptr;

@@ -29,7 +29,7 @@ inline block_size arrange_blocks(const launch& work, walk& plan, bool& packs) {
   }
   if (const int across = transposed_axis(plan); across >= 0) {
     plan.swap_axes(across, last - 1);
-    return {std::min<std::int64_t>(plan.extents[last - 1], 64), std::min<std::int64_t>(columns, 256), false};
+    return {std::min<std::int64_t>(plan.extents[last - 1], 128), std::min<std::int64_t>(columns, 256), false};
   }
   packs = false;
   for (const walk::operand& each : plan.operands) {
@@ -48,11 +48,8 @@ inline bool should_stream(const launch& work) {
   for (const view* output : work.outputs) {
     if (!output->memory) return false;
     bytes += output->bytes();
-    for (const view* input : work.inputs) {
-      if (reads_in_place(*input, *output)) return false;
-    }
   }
-  return bytes >= cache_bytes;
+  return bytes >= cache_bytes && !works_in_place(work);
 }
 
 VKX_OUTLINE void run_in_blocks(const launch& work, bool stream) {
@@ -61,8 +58,15 @@ VKX_OUTLINE void run_in_blocks(const launch& work, bool stream) {
   bool packs = false;
   block_size limit = arrange_blocks(work, plan, packs);
 
-  for (std::size_t i = 0; i < work.outputs.size(); ++i) {
-    stream = stream && block_runner::is_dense_in_block(plan, plan.operands[i], limit.joins_rows);
+  for (std::size_t i = 0; stream && i < work.outputs.size(); ++i) {
+    // A run's ragged ends share cache lines with other runs, so short ones must be whole lines.
+    const std::int64_t run_bytes =
+        limit.columns * (limit.joins_rows ? limit.rows : 1) * work.outputs[i]->element_bytes();
+    const bool is_lined_up = (run_bytes | reinterpret_cast<std::intptr_t>(work.outputs[i]->host_address())) %
+                                 std::int64_t{cache_line} ==
+                             0;
+    stream = block_runner::is_dense_in_block(plan, plan.operands[i], limit.joins_rows) &&
+             (run_bytes >= 2048 || is_lined_up);
   }
   const shape counts = block_counts(plan, limit);
   const auto run_blocks = [&](std::int64_t first, std::int64_t end) {
@@ -73,23 +77,26 @@ VKX_OUTLINE void run_in_blocks(const launch& work, bool stream) {
   share_among_threads(checked_size("eval", counts), work.space.size >= parallel_elements, run_blocks);
 }
 
+/// Dense operands of one size are the common case, and need no plan.
 inline void run_elementwise(const launch& work) {
-  // Small and dense is the common case in which planning would cost as much as the work.
-  bool is_simple = work.space.size < parallel_elements;
+  const std::int64_t size = work.space.size;
+  const bool is_large = size >= parallel_elements;
+  const bool stream = is_large && should_stream(work);
   for (const auto views : {work.outputs, work.inputs}) {
     for (const view* each : views) {
-      is_simple = is_simple && each->memory && each->size == work.space.size && each->is_dense();
+      if (!each->memory || each->size != size || !each->is_dense()) return run_in_blocks(work, stream);
     }
   }
-  if (!is_simple) return run_in_blocks(work, should_stream(work));
-
-  scratch memory;
-  dense_runner runner(work, false, memory);
-  std::byte** next = runner.pointers;
-  for (const auto views : {work.outputs, work.inputs}) {
-    for (const view* each : views) *next++ = each->host_address();
-  }
-  runner.run(work.space.size);
+  share_among_threads(divide_up(size, tile_elements), is_large, [&](std::int64_t first, std::int64_t end) {
+    scratch memory;
+    dense_runner runner(work, stream, memory);
+    std::byte** next = runner.pointers;
+    for (const auto views : {work.outputs, work.inputs}) {
+      for (const view* each : views)
+        *next++ = each->host_address() + first * tile_elements * each->element_bytes();
+    }
+    runner.run(std::min(size, end * tile_elements) - first * tile_elements);
+  });
 }
 
 }  // namespace vkx::detail

@@ -99,6 +99,11 @@ template <class T, std::size_t Bytes>
 VKX_INLINE of<T, Bytes> load_parts(const std::byte* from, std::int64_t step) {
   if constexpr (Bytes == 16) {
     return load<of<T, Bytes>>(from);
+#if defined(VKX_X86) && VKX_REGISTER_BYTES >= 32
+  } else if constexpr (Bytes == 32) {  // g++ then inserts straight from memory
+    return as<of<T, Bytes>>(_mm256_insertf128_ps(_mm256_castps128_ps256(load<of<float, 16>>(from)),
+                                                 load<of<float, 16>>(from + step), 1));
+#endif
   } else {
     return pick<0, 1>(load_parts<T, Bytes / 2>(from, step),
                       load_parts<T, Bytes / 2>(from + std::int64_t{Bytes / 32} * step, step),

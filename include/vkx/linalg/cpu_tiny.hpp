@@ -12,62 +12,50 @@ template <class T, std::size_t N>
 class tiny_lu {
  public:
   static void run(const factor_task& task) {
-    const view& all = task.matrices;
-    const std::byte* const start = all.host_address();
-    const std::int64_t last_in_place = all.is_dense() ? task.count() - width : -1;
-    general::share(task, most_groups * width, [&](const general& own, std::int64_t first) {
-      const std::int64_t groups = std::min(most_groups, divide_up(task.count() - first, width));
-      finish<N>(own, first, groups, [&](std::int64_t group) VKX_INLINE_LAMBDA {
-        const std::int64_t at = first + group * width;
-        std::array<std::byte, width * matrix_bytes> packed;
-        const std::byte* const matrices =
-            at <= last_in_place ? start + at * matrix_bytes : pack(all, at, packed.data());
-        VKX_UNROLL
-        for (std::int64_t line = 0; line < width * matrix_bytes; line += cache_line) {
-          prefetch(matrices, line + most_groups * width * matrix_bytes);
-        }
-        return remainder<N>{memory::template load_records<N * N>(matrices), slope::zeros<V>() + 1, true};
-      });
-    });
+    general::share(task, most_groups * width,
+                   [&](const general& own, std::int64_t first) { multiply_out(task.matrices, own, first); });
   }
 
  private:
   using general = small_lu<T>;
   using memory = typename general::memory;
   using V = typename general::V;
-  using mask = mask_t<typename general::R>;
   static constexpr std::int64_t width = general::width;
   static constexpr std::int64_t matrix_bytes = N * N * sizeof(T);
   static constexpr std::int64_t most_groups = 8;
 
-  /// The rows and columns that are still to be eliminated.
-  template <std::size_t Order>
-  struct remainder {
-    std::array<V, Order * Order> a;
-    V product;      ///< Of the pivots so far, with their sign.
-    mask is_plain;  ///< Whether that has stayed far from zero and from the ends of the range.
-  };
+  /// Elimination leaves each pivot on the diagonal, with the sign of its swaps.
+  using matrix = std::array<V, N * N>;
 
-  /// One step for every group before the next step: each waits on a division, and neighbours fill the wait.
-  template <std::size_t Order, class Source>
-  VKX_INLINE static void finish(const general& own, std::int64_t first, std::int64_t groups,
-                                const Source& source) {
-    if constexpr (Order > 2) {
-      std::array<remainder<Order - 1>, most_groups> next;
-      for (std::int64_t group = 0; group < groups; ++group) next.begin()[group] = eliminate(source(group));
-      finish<Order - 1>(own, first, groups,
-                        [&](std::int64_t group) VKX_INLINE_LAMBDA { return next.begin()[group]; });
-    } else {
-      for (std::int64_t group = 0; group < groups; ++group) {
-        const std::int64_t at = first + group * width;
-        const remainder<0> done = eliminate(eliminate(source(group)));
-        const lu_step::product<V> plain{done.product, 0};
-        if (general::family::any(!done.is_plain)) [[unlikely]] {
-          own.store(at, select(done.is_plain, plain, own.factor(at)));
-        } else {
-          own.store(at, plain);
-        }
+  /// One step for every group of lanes before the next step: each waits on a division, and neighbours fill
+  /// the wait.
+  VKX_OUTLINE static void multiply_out(const view& all, const general& own, std::int64_t first) {
+    const std::int64_t groups = std::min(most_groups, divide_up(all.extents[0] - first, width));
+    const std::int64_t last_in_place = all.is_dense() ? all.extents[0] - width : -1;
+    const std::byte* const start = all.host_address();
+    std::array<matrix, most_groups> work;
+    for (std::int64_t group = 0; group < groups; ++group) {
+      const std::int64_t at = first + group * width;
+      std::array<std::byte, width * matrix_bytes> packed;
+      const std::byte* const matrices =
+          at <= last_in_place ? start + at * matrix_bytes : pack(all, at, packed.data());
+      VKX_UNROLL
+      for (std::int64_t line = 0; line < width * matrix_bytes; line += cache_line) {
+        prefetch(matrices, line + most_groups * width * matrix_bytes);
       }
+      if constexpr (N == 2) {
+        finish(memory::template load_records<N * N>(matrices), own, at);
+      } else {
+        eliminate<0>(memory::template load_records<N * N>(matrices), work.begin()[group]);
+      }
+    }
+    if constexpr (N == 4) {
+      for (std::int64_t group = 0; group < groups; ++group)
+        eliminate<1>(work.begin()[group], work.begin()[group]);
+    }
+    if constexpr (N > 2) {
+      for (std::int64_t group = 0; group < groups; ++group)
+        finish(work.begin()[group], own, first + group * width);
     }
   }
 
@@ -83,38 +71,52 @@ class tiny_lu {
     return to;
   }
 
-  /// Rows change places by selects.
-  template <std::size_t Order>
-  VKX_INLINE static remainder<Order - 1> eliminate(remainder<Order> old) {
-    auto& a = old.a;
-    mask is_odd = false;
+  /// Takes out column `K`. Rows change places by selects.
+  template <std::size_t K>
+  VKX_INLINE static void eliminate(const matrix& given, matrix& result) {
+    matrix a;
     VKX_UNROLL
-    for (std::size_t i = 1; i < Order; ++i) {
-      const auto swaps = lu_step::weight(a[i * Order]) > lu_step::weight(a[0]);
+    for (std::size_t i = K * N; i < N * N; ++i) a[i] = given[i];
+    mask_t<typename general::R> is_odd = false;
+    VKX_UNROLL
+    for (std::size_t i = K + 1; i < N; ++i) {
+      const auto swaps = lu_step::weight(a[i * N + K]) > lu_step::weight(a[K * N + K]);
       is_odd = is_odd ^ swaps;
       VKX_UNROLL
-      for (std::size_t j = 0; j < Order; ++j) {
-        const V upper = a[j];
-        a[j] = select(swaps, a[i * Order + j], upper);
-        a[i * Order + j] = select(swaps, upper, a[i * Order + j]);
+      for (std::size_t j = K; j < N; ++j) {
+        const V upper = a[K * N + j];
+        a[K * N + j] = select(swaps, a[i * N + j], upper);
+        a[i * N + j] = select(swaps, upper, a[i * N + j]);
       }
     }
-    remainder<Order - 1> rest;
+    const V pivot = a[K * N + K];
+    result[K * N + K] = select(is_odd, -pivot, pivot);
     VKX_UNROLL
-    for (std::size_t i = 1; i < Order; ++i) {
-      const V multiplier = math::divide(a[i * Order], a[0]);
+    for (std::size_t i = K + 1; i < N; ++i) {
+      const V multiplier = math::divide(a[i * N + K], pivot);
       VKX_UNROLL
-      for (std::size_t j = 1; j < Order; ++j) {
-        rest.a[(i - 1) * (Order - 1) + j - 1] = lu_step::less_product(a[i * Order + j], multiplier, a[j]);
-      }
+      for (std::size_t j = K + 1; j < N; ++j)
+        result[i * N + j] = lu_step::less_product(a[i * N + j], multiplier, a[K * N + j]);
     }
-    rest.product = Order > 1 ? select(is_odd, -a[0], a[0]) : a[0];
-    rest.is_plain = true;
-    if constexpr (Order < N) {
-      rest.product = old.product * rest.product;
-      rest.is_plain = old.is_plain && lu_step::is_far_from_limits(rest.product);
+  }
+
+  /// The last two pivots multiply out to a d - b c, whichever row leads. A product that comes near zero or
+  /// the ends of the range is left to the general method.
+  VKX_INLINE static void finish(const matrix& a, const general& own, std::int64_t first) {
+    constexpr std::size_t last = N * N - 1;
+    V product = a[last - N - 1] * a[last] - a[last - N] * a[last - 1];
+    auto least = lu_step::weight(product);
+    VKX_UNROLL
+    for (std::size_t k = 0; k + 2 < N; ++k) {
+      product = product * a[k * N + k];
+      least = lesser(least, lu_step::weight(product));
     }
-    return rest;
+    const auto is_plain = least > lu_step::near_zero && lu_step::weight(product) < 1 / lu_step::near_zero;
+    if (general::family::any(!is_plain)) [[unlikely]] {
+      own.store(first, select(is_plain, lu_step::product<V>{product, 0}, own.factor(first)));
+    } else {
+      own.store(first, {product, 0});
+    }
   }
 };
 

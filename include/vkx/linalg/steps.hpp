@@ -64,9 +64,11 @@ VKX_INLINE product<V> normalised(const V& x, const part_t<V>& exponent) {
   return {x * math::from_exponent_field<R>(math::two_biases<R> - field), exponent + power};
 }
 
+inline constexpr double near_zero = 0x1p-60;
+
 template <class V>
 VKX_INLINE auto is_far_from_limits(const V& x) {
-  return weight(x) > 0x1p-60 && weight(x) < 0x1p60;
+  return weight(x) > near_zero && weight(x) < 1 / near_zero;
 }
 
 /// `pivot` is negated if its row was swapped.

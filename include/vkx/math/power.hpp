@@ -76,25 +76,26 @@ VKX_INLINE V general_pow(const V& x, const V& y) {
   return select(y == 0 || x == 1, 1, result);
 }
 
-/// Plain products for the whole exponents from -3 to 4; more roundings would cost too much accuracy.
+/// x^y for y = 1, 2, 3 or 4. More roundings would cost too much accuracy.
 template <real_lanes V>
 VKX_INLINE V pow_by_products(const V& x, const V& y) {
   const V square = x * x;
-  const V size = abs(y);
-  const V product = select(size > 2, square, x) * select(size == 4, square, select(size == 1, 1, x));
-  const auto is_normal = abs(product) >= format<V>::min() && isfinite(product);
-  const auto suits = (size == 1 || size == 2 || size == 3 || y == 4) && (y > 0 || is_normal);
-  return patch(
-      !suits, select(y < 0, divide(1, product), product),
-      [](const V& a, const V& b) { return general_pow(a, b); }, x, y);
+  return select(y > 2, square, x) * select(y == 4, square, select(y == 1, 1, x));
 }
 
-/// Any operands; 1.2 ULP, and 2.5 ULP by products. With a small exponent, a result that `V` can hold is
-/// exact.
+/// Any operands; 1.2 ULP, or 2.5 for the whole exponents from -3 to 4, which take plain products. With a
+/// small exponent, a result that `V` can hold is exact.
 template <real_lanes V>
 VKX_INLINE V pow(const V& x, const like<V>& y) {
-  return patch(
-      y != 2, x * x, [](const V& a, const V& b) { return pow_by_products(a, b); }, x, y);
+  const auto slow = [](const V& base, const V& exponent) {
+    const V inverse = pow_by_products(base, -exponent);
+    const auto is_plain = (exponent == -1 || exponent == -2 || exponent == -3) &&
+                          abs(inverse) >= format<V>::min() && isfinite(inverse);
+    return patch(
+        !is_plain, divide(1, inverse), [](const V& a, const V& b) { return general_pow(a, b); }, base,
+        exponent);
+  };
+  return patch(!(y == 1 || y == 2 || y == 3 || y == 4), pow_by_products(x, y), slow, x, y);
 }
 
 /// x^y by repeated squaring, over the lowest `bits` bits of y.
