@@ -11,7 +11,7 @@ target_link_libraries(vkx_test_header PRIVATE vkx_test_support)
 target_precompile_headers(vkx_test_header PRIVATE support/test.hpp)
 
 # These make so many kernels that optimising them would take minutes, and they test no code that depends on it.
-set(unoptimised autodiff_every_op linalg_gradient sparse_ops vulkan_validation)
+set(unoptimised ops_reference expr_differential  autodiff_every_op linalg_gradient sparse_ops vulkan_validation)
 
 # Each <folder>/<name>_test.cpp is the program and the test <folder>_<name>.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
@@ -69,14 +69,11 @@ add_environment_test(endurance endurance)
 add_environment_test(huge more_than_2^31_elements)
 add_subdirectory(misuse)
 
-# The snippets of a page of the manual, as a test.
-foreach(page IN ITEMS README docs/tutorial)
-  cmake_path(GET page STEM name)
-  string(TOLOWER docs_${name} name)
-  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${PROJECT_SOURCE_DIR}/${page}.md docs.cmake
-    COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/${page}.md -DOUTPUT=${name}.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/docs.cmake)
-  add_executable(${name} ${name}.cpp)
-  target_link_libraries(${name} PRIVATE vkx_test_support)
-  target_precompile_headers(${name} REUSE_FROM vkx_test_header)
-  add_test(NAME ${name} COMMAND ${name})
-endforeach()
+# The manual's snippets, as one test.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT manual.cpp DEPENDS ${pages} manual.cmake VERBATIM
+  COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=manual.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake)
+add_executable(manual manual.cpp)
+target_link_libraries(manual PRIVATE vkx_test_support)
+target_compile_options(manual PRIVATE -O0)
+add_test(NAME manual COMMAND manual)

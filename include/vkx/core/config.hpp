@@ -26,6 +26,8 @@
 
 #ifdef __GNUC__
 #define VKX_OUTLINE __attribute__((noinline)) inline
+#define VKX_COLD __attribute__((noinline, cold)) inline  // optimised for size, which is quicker to compile
 #else
 #define VKX_OUTLINE inline
+#define VKX_COLD inline
 #endif

@@ -37,25 +37,34 @@ namespace detail {
 struct text {
   std::string value;
 
-  VKX_OUTLINE text(const char* words) : value(words) {}
-  VKX_OUTLINE text(std::string_view words) : value(words) {}
-  VKX_OUTLINE text(std::string words) : value(std::move(words)) {}
-  VKX_OUTLINE text(std::integral auto number) : value(std::to_string(number)) {}
+  VKX_COLD text(const char* words) : value(words) {}
+  VKX_COLD text(std::string_view words) : value(words) {}
+  VKX_COLD text(std::string words) : value(std::move(words)) {}
+  VKX_COLD text(std::integral auto number) : value(std::to_string(number)) {}
   template <class T>
     requires requires(const T& item) { to_string(item); }
-  VKX_OUTLINE text(const T& item) : value(to_string(item)) {}
+  VKX_COLD text(const T& item) : value(to_string(item)) {}
 };
 
-VKX_OUTLINE std::string join(std::initializer_list<text> pieces) {
+VKX_COLD std::string join(std::initializer_list<text> pieces) {
   std::string joined;
   for (const text& piece : pieces) joined += piece.value;
   return joined;
 }
 
+template <class Piece>
+VKX_COLD void append_text(std::string& message, const Piece& piece) {
+  message += text(piece).value;
+}
+
 /// Throws `Error` with the message "<operation>: <pieces>".
 template <std::derived_from<error> Error, class... Pieces>
-[[noreturn]] VKX_OUTLINE void fail(std::string_view operation, Pieces... pieces) {
-  throw Error(join({operation, ": ", pieces...}));
+[[noreturn]] VKX_COLD void fail(std::string_view operation, Pieces... pieces) {
+  std::string message;
+  append_text(message, operation);
+  append_text<const char*>(message, ": ");
+  (append_text(message, pieces), ...);
+  throw Error(message);
 }
 
 }  // namespace detail

@@ -68,7 +68,7 @@ class shape {
   }
 
   /// As NumPy writes it: "()", "(3,)", "(2, 3)".
-  friend VKX_OUTLINE std::string to_string(const shape& values) {
+  friend VKX_COLD std::string to_string(const shape& values) {
     std::string listed;
     for (const std::int64_t value : values) listed += detail::join({listed.empty() ? "" : ", ", value});
     return detail::join({"(", listed, values.size() == 1 ? ",)" : ")"});

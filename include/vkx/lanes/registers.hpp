@@ -101,8 +101,9 @@ VKX_INLINE of<T, Bytes> load_parts(const std::byte* from, std::int64_t step) {
     return load<of<T, Bytes>>(from);
 #if defined(VKX_X86) && VKX_REGISTER_BYTES >= 32
   } else if constexpr (Bytes == 32) {  // g++ then inserts straight from memory
-    return as<of<T, Bytes>>(_mm256_insertf128_ps(_mm256_castps128_ps256(load<of<float, 16>>(from)),
-                                                 load<of<float, 16>>(from + step), 1));
+    const __m256 lower = _mm256_castps128_ps256(load<of<float, 16>>(from));
+    const auto upper = load<of<float, 16>>(from + step);
+    return as<of<T, Bytes>>(_mm256_insertf128_ps(lower, upper, 1));
 #endif
   } else {
     return pick<0, 1>(load_parts<T, Bytes / 2>(from, step),

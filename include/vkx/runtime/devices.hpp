@@ -76,7 +76,7 @@ inline std::vector<device> devices() {
 
 namespace detail {
 
-inline device named_device(std::string_view name) {
+VKX_COLD device named_device(std::string_view name) {
   if (name == "cpu") return cpu();
   constexpr std::string_view prefix = "vulkan:";
   std::uint32_t index = 0;
@@ -94,12 +94,12 @@ inline device named_device(std::string_view name) {
   }
 }
 
-inline device announced(device chosen, std::string_view reason) {
+VKX_COLD device announced(device chosen, std::string_view reason) {
   log_line("the default device is '", chosen.name(), "': ", reason);
   return chosen;
 }
 
-VKX_OUTLINE device choose_device() {
+VKX_COLD device choose_device() {
   const char* const named = std::getenv("VKX_DEVICE");
   if (named != nullptr && *named != '\0')
     return announced(named_device(named), join({"VKX_DEVICE is ", named}));
