@@ -4,6 +4,9 @@
 // may have been compiled with other settings.
 #undef VULKAN_HPP_NAMESPACE
 #define VULKAN_HPP_NAMESPACE vkx_vulkan_hpp
+// Vulkan-Hpp 1.4.341 uses the usual name in one place.
+namespace vkx_vulkan_hpp {}
+namespace vk = vkx_vulkan_hpp;  // NOLINT(misc-unused-alias-decls)
 
 #include "vkx/runtime/execute.hpp"
 #include "vkx/vulkan/adopted_backend.hpp"

@@ -120,7 +120,7 @@ class disk_cache {
   void require_private_folder() const {
 #ifndef _WIN32
     struct stat found {};
-    if (::stat(folder_.c_str(), &found) != 0)
+    if (::lstat(folder_.c_str(), &found) != 0)
       fail<io_error>(operation, "cannot create '", folder_.string(), "'");
     if (found.st_uid != ::geteuid() || (found.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
       fail<io_error>(operation, "'", folder_.string(), "' is not used, as another user can write to it");
