@@ -1,0 +1,93 @@
+// What a shader needs to say about floating point, but GLSL cannot: it is added to the compiled module.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "vkx/vulkan/capabilities.hpp"
+
+namespace vkx::detail::vulkan {
+
+using spirv = std::vector<std::uint32_t>;
+
+/// A place in a module. An instruction's first word holds its length and its opcode.
+struct spirv_cursor {
+  enum opcode : std::uint32_t {
+    extension = 10,
+    extended_instruction = 12,
+    entry_point = 15,
+    execution_mode = 16,
+    capability = 17,
+    decorate = 71,
+  };
+
+  static constexpr std::uint32_t first_word(opcode op, std::uint32_t words) { return words << 16 | op; }
+
+  explicit spirv_cursor(spirv& module) : at(module.begin() + 5) {}  // after the header
+
+  bool is(opcode op) const { return (*at & 0xffffU) == op; }
+  void advance() { at += *at >> 16; }
+  void advance_to(opcode op) {
+    while (!is(op)) advance();
+  }
+
+  spirv::iterator at;
+};
+
+/// glslang applies `precise` to operators, but not to `fma`. A driver may then split one and reassociate the
+/// parts, which ruins the error-free transforms; Mesa does so unless float controls are on.
+inline void make_fma_precise(spirv& module) {
+  constexpr std::uint32_t fma = 50;  // in GLSL.std.450, the only set that these shaders import
+  constexpr std::uint32_t no_contraction = 42;
+  spirv decorations;
+  for (spirv_cursor next(module); next.at != module.end(); next.advance()) {
+    if (next.is(spirv_cursor::extended_instruction) && next.at[4] == fma) {
+      decorations.insert(decorations.end(),
+                         {spirv_cursor::first_word(spirv_cursor::decorate, 3), next.at[2], no_contraction});
+    }
+  }
+  spirv_cursor annotations(module);
+  annotations.advance_to(spirv_cursor::decorate);  // every binding has some
+  module.insert(annotations.at, decorations.begin(), decorations.end());
+}
+
+/// Asks the driver to keep NaN, infinities and signed zeros, and to round to nearest, where it can.
+inline void request_float_controls(spirv& module, const float_controls& float32,
+                                   const float_controls& float64) {
+  using cursor = spirv_cursor;
+  struct feature {
+    bool float_controls::*is_offered;
+    std::uint32_t capability;
+    std::uint32_t mode;
+  };
+  constexpr std::array<feature, 2> features{{{&float_controls::preserves_special_values, 4466, 4461},
+                                             {&float_controls::rounds_to_even, 4467, 4462}}};
+  cursor entry(module);
+  entry.advance_to(cursor::entry_point);
+  const std::uint32_t main_id = entry.at[2];
+
+  spirv declarations;
+  spirv modes;
+  constexpr std::uint32_t set_mode = cursor::first_word(cursor::execution_mode, 4);
+  for (const auto [is_offered, capability, mode] : features) {
+    if (float32.*is_offered || float64.*is_offered) {
+      declarations.insert(declarations.end(), {cursor::first_word(cursor::capability, 2), capability});
+    }
+    if (float32.*is_offered) modes.insert(modes.end(), {set_mode, main_id, mode, 32});
+    if (float64.*is_offered) modes.insert(modes.end(), {set_mode, main_id, mode, 64});
+  }
+  if (modes.empty()) return;
+  std::array<std::uint32_t, 7> extension{cursor::first_word(cursor::extension, 7)};
+  std::memcpy(&extension[1], "SPV_KHR_float_controls", sizeof "SPV_KHR_float_controls");
+  declarations.insert(declarations.end(), extension.begin(), extension.end());
+
+  entry.advance();
+  module.insert(entry.at, modes.begin(), modes.end());
+  cursor preamble(module);
+  while (preamble.is(cursor::capability)) preamble.advance();
+  module.insert(preamble.at, declarations.begin(), declarations.end());
+}
+
+}  // namespace vkx::detail::vulkan
