@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the workloads of workloads.cpp in PyTorch, for vkx_gpu_bench: one line 'workload seconds contender' each."""
+"""Times the workloads of workloads.cpp in PyTorch, and prints lines of 'workload seconds contender'."""
 import argparse
 import importlib
 import sys
@@ -76,13 +76,13 @@ def main() -> None:
         if is_cuda:
             torch.cuda.synchronize(given.device)
 
-    print(f"PyTorch {torch.__version__} on", torch.cuda.get_device_name(given.device) if is_cuda else given.device,
-          file=sys.stderr)
+    hardware = torch.cuda.get_device_name(given.device) if is_cuda else given.device
+    print(f"PyTorch {torch.__version__} on {hardware}", file=sys.stderr)
     for name in given.workloads:
         eager = workload(torch, given.device, given.side, name)
         print(name, best_seconds(eager, wait, given.rounds), f"torch eager, {given.device}", flush=True)
         try:
-            seconds = best_seconds(torch.compile(eager), wait, given.rounds)
+            seconds = best_seconds(torch.compile(eager, dynamic=False), wait, given.rounds)
         except RuntimeError as failure:  # it needs a C compiler, which the machine may lack
             print(f"torch.compile failed on {name}: {failure}", file=sys.stderr)
         else:

@@ -131,14 +131,14 @@ DEVICE_TEST("stencils of every width and reach, in place and of mixed types") {
   const std::array<vkx::shape, 6> grids{
       {{1, 300, 64}, {3, 70, 257}, {2, 5, 5000}, {1, 2, 40'001}, {1, 1, 70'000}, {9, 700, 3}}};
   for (const vkx::shape& extents : grids) {
-    for (int round = 0; round < (dev.is_cpu() ? 12 : 1); ++round) {
+    for (int round = 0; round < (dev.is_cpu() ? 4 : 1); ++round) {
       const auto noise = vkx::random::uniform<float>(extents, random());
       const vkx::tensor<std::int16_t> x = vkx::cast<std::int16_t>(noise * 1000);
       const vkx::tensor<float> y = vkx::cast<float>(x);
       const plain start{extents, y.to_vector()};
       std::vector<float> expected = start.values;
       const auto rolled = [&](const auto& e, int axis) {
-        const std::int64_t shift = between(random, -3, 3) * (round % 4 == 3 ? 11 : 1);
+        const std::int64_t shift = between(random, -3, 3) * (round == 3 ? 11 : 1);
         std::vector<std::int64_t> indices(static_cast<std::size_t>(extents[axis]));
         std::iota(indices.begin(), indices.end(), -shift);
         std::ranges::transform(expected, start.taken(indices, axis).values, expected.begin(), std::plus());

@@ -40,6 +40,7 @@ DEVICE_TEST("take puts the axes of the indices in place of one axis") {
   CHECK_EQ(take(x, indices, 1).shape(), vkx::shape{2, 2, 2});
   CHECK_VALUES(take(x, indices, 1), 2, 0, 2, 1, 5, 3, 5, 4);
   CHECK_VALUES(take(x, indices), 2, 3, 5, 1);
+  CHECK_VALUES(take(x.transpose(), {1, -2}), 3, 2);
   CHECK_VALUES(take(x, {1, 1, 0}, 0), 3, 4, 5, 3, 4, 5, 0, 1, 2);
   CHECK_VALUES(take(x, indices.slice(0, 0), -1), 2, 5);
   CHECK_VALUES(take(x * 2 + x.slice(0), indices.slice(1) + 0, 0), 6, 9, 12, 6, 9, 12);

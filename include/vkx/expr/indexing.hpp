@@ -101,4 +101,9 @@ auto take(const E& source, const Indices& indices) {
   return vkx::take(as_node(source).reshape({source.size()}), indices, 0);
 }
 
+template <expression E>
+auto take(const E& source, std::initializer_list<std::int64_t> indices) {
+  return vkx::take(source, from_host(indices, source.device()));
+}
+
 }  // namespace vkx
