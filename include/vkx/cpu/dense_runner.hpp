@@ -19,9 +19,9 @@ class dense_runner {
         memory_(memory),
         operands_(work.outputs.size() + work.inputs.size()),
         stream_(stream),
-        steps_(memory.take<std::size_t>(operands_)),
+        steps_(memory.take<std::int64_t>(operands_)),
         pointers(memory.take<std::byte*>(2 * operands_)) {
-    for (std::size_t i = 0; i < operands_; ++i) steps_[i] = element_bytes(i);
+    for (std::size_t i = 0; i < operands_; ++i) steps_[i] = static_cast<std::int64_t>(element_bytes(i));
   }
   dense_runner(const dense_runner&) = delete;
   dense_runner& operator=(const dense_runner&) = delete;
@@ -63,7 +63,7 @@ class dense_runner {
   void run_condensing(std::int64_t count) {
     for (std::int64_t left = count; left > 0; left -= longest_call_) {
       const std::int64_t part = std::min(left, longest_call_);
-      std::byte* const next_output = pointers[0] + static_cast<std::size_t>(part / condensation) * steps_[0];
+      std::byte* const next_output = pointers[0] + part / condensation * steps_[0];
       call(*work_.condensing, pointers, part, false);
       advance(part);
       pointers[0] = next_output;
@@ -89,7 +89,7 @@ class dense_runner {
 
   void fetch_ahead(std::int64_t count) const {
     for (std::size_t i = work_.outputs.size(); i < operands_; ++i) {
-      const auto step = static_cast<std::int64_t>(steps_[i]);
+      const std::int64_t step = steps_[i];
       for (std::int64_t at = 0; at < count * step; at += cache_line)
         prefetch(pointers[i], at + work_.read_ahead * step);
     }
@@ -97,7 +97,7 @@ class dense_runner {
 
   void advance(std::int64_t count) {
     if (work_.read_ahead != 0) fetch_ahead(count);
-    for (std::size_t i = 0; i < operands_; ++i) pointers[i] += static_cast<std::size_t>(count) * steps_[i];
+    for (std::size_t i = 0; i < operands_; ++i) pointers[i] += count * steps_[i];
   }
 
   void run_any(std::int64_t count, bool stream) {
@@ -135,7 +135,7 @@ class dense_runner {
   std::size_t operands_;
   bool stream_;
   bool may_overlap_ = false;
-  std::size_t* steps_;
+  std::int64_t* steps_;
   std::int64_t longest_call_ = work_.read_ahead != 0 ? repeats : max_elements;
   std::byte* edges_ = nullptr;
 

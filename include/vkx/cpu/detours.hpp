@@ -58,9 +58,7 @@ VKX_OUTLINE void add_detour(const detour& path, std::int64_t at, std::int64_t st
   for_each_term(path, at, step, std::ssize(offsets),
                 [=, first = offsets.data()](std::int64_t i, std::int64_t term) {
                   first[i] += term;
-#ifdef __GNUC__
-                  if (elements != nullptr) __builtin_prefetch(elements + first[i] * bytes);
-#endif
+                  if (elements != nullptr) prefetch(elements, first[i] * bytes);
                 });
 }
 

@@ -75,20 +75,34 @@ class evaluation {
   /// Keeps `claim` from handing out this view's storage.
   void reserve(const view& owned) { claimed_.push_back(owned.memory); }
 
+  /// Leaves a reduction waiting, in case later launches can run together with it. Returns false if it must
+  /// run now.
+  bool defer(const launch& fold, const fusion& method) {
+    if (!method.admits(waiting_, fold)) {
+      settle();
+      if (!method.admits(waiting_, fold)) return false;
+    }
+    fusion_ = &method;
+    waiting_.push_back(std::make_shared<kept_launch>(fold));
+    return true;
+  }
+
   /// Runs the reductions that are waiting, so that their results can be read.
   void settle() {
-    if (waiting) std::exchange(waiting, nullptr)->run();
+    if (waiting_.empty()) return;
+    fusion_->run(executor, waiting_);
+    waiting_.clear();
   }
 
   /// Settles, and returns whether the launch has run together with those reductions.
   VKX_OUTLINE bool settle_with(const launch& last) {
-    const bool joins = waiting && waiting->admit(last);
+    const bool joins = !waiting_.empty() && fusion_->admits(waiting_, last);
+    if (joins) waiting_.push_back(std::make_shared<kept_launch>(last));
     settle();
     return joins;
   }
 
   backend& executor;
-  std::unique_ptr<waiting_folds> waiting;
 
  private:
   struct remembered {
@@ -110,6 +124,8 @@ class evaluation {
     }
   };
 
+  kept_launches waiting_;
+  const fusion* fusion_ = nullptr;
   std::vector<shared_view> kept_;
   std::vector<remembered> remembered_;
   std::vector<std::shared_ptr<storage>> claimed_;

@@ -93,10 +93,7 @@ VKX_OUTLINE const view* bind_reduction(evaluation& context, launch work, const r
   work.outputs = outputs;
   work.fold = &fold;
   const auto run_or_wait = [&](backend& executor, const launch& ready) {
-    if (context.waiting && context.waiting->admit(ready)) return;
-    context.settle();
-    if (!executor.is_cpu() || !row_fusion::suits(ready)) return execute_apart(executor, ready);
-    context.waiting = std::make_unique<row_fusion>(executor, ready);
+    if (!executor.is_cpu() || !context.defer(ready, by_rows::method)) execute_apart(executor, ready);
   };
   const auto results = context.once(&fold, how.kept.extents, work, [&] {
     return std::vector{fold_output(context.executor, work, 0, how.kept, identity, run_or_wait)};

@@ -44,15 +44,6 @@ inline void execute_apart(backend& executor, const launch& work) {
 #endif
 }
 
-/// Reductions that have not run yet, as later launches may be able to run together with them.
-class waiting_folds {
- public:
-  virtual ~waiting_folds() = default;
-  /// Returns false, having done nothing, if the launch has to run after the others.
-  virtual bool admit(const launch& next) = 0;
-  virtual void run() = 0;
-};
-
 /// The operand of a launch that has no outputs yet, in new dense storage.
 VKX_OUTLINE view evaluate_launch(backend& executor, launch work, dtype type) {
   view result = allocate_view(executor, work.space, type);

@@ -1,6 +1,7 @@
 // Launches that own their arguments: copies, and parts of a launch.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -54,6 +55,14 @@ class kept_launch {
 
  public:
   const launch work;
+};
+
+using kept_launches = std::vector<std::shared_ptr<const kept_launch>>;
+
+/// A way to run several launches at once. These are pointers so that only programs that reduce compile them.
+struct fusion {
+  bool (*admits)(const kept_launches& earlier, const launch& next);
+  void (*run)(backend& executor, const kept_launches& steps);
 };
 
 /// Calls `use` with the part of a launch that lies in one slab.

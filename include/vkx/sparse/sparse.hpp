@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "vkx/autodiff/grad.hpp"
+#include "vkx/expr/nonzero.hpp"
 #include "vkx/sparse/algebra.hpp"
 
 namespace vkx {
@@ -21,24 +22,13 @@ sparse_tensor<Format, typename S::value_type> to_format(const S& s) {
   return {pattern_of(s), s.values()};
 }
 
-/// The places of the true elements.
-VKX_OUTLINE coordinates true_places(const tensor<bool>& mask) {
-  const tensor<bool> on_host = mask.to(cpu());
-  const bool* const flags = on_host.data();
-  coordinates places{mask.shape(), std::count(flags, flags + mask.size(), true)};
-  for (std::int64_t i = 0, entry = 0; entry < places.count; ++i) {
-    if (!flags[i]) continue;
-    const shape index = index_at(i, places.extents);
-    for (int axis = 0; axis < places.rank(); ++axis) places.at(axis, entry) = index[axis];
-    ++entry;
-  }
-  return places;
-}
-
 template <sparse_format Format, expression E>
 sparse_tensor<Format, value_type_t<E>> to_format(const E& dense) {
   const tensor<value_type_t<E>>& elements = dense;
-  const auto places = std::make_shared<const pattern>(true_places(vkx::cast<bool>(elements)), dense.device());
+  const tensor<std::int64_t> indices = vkx::nonzero(vkx::cast<bool>(elements).to(cpu()));
+  coordinates listed{dense.shape(), indices.shape()[1]};
+  indices.copy_to(listed.indices);
+  const auto places = std::make_shared<const pattern>(std::move(listed), dense.device());
   return {places, at_pattern("to_coo", elements, places)};
 }
 
