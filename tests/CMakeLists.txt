@@ -4,26 +4,36 @@ target_link_libraries(vkx_test_support PUBLIC vkx_headers doctest::doctest PRIVA
 target_include_directories(vkx_test_support PUBLIC ${PROJECT_SOURCE_DIR} ${VKX_VULKAN_INCLUDE_DIR})
 target_compile_definitions(vkx_test_support PUBLIC VKX_COMPILED DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
-# Parsing the headers is a third of a small test's compile time, so it is done once.
+# Parsing the headers is half of a small test's compile time, so it is done once for each way of compiling.
 file(CONFIGURE OUTPUT nothing.cpp CONTENT "int main() {}\n")
-add_executable(vkx_test_header ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)
-target_link_libraries(vkx_test_header PRIVATE vkx_test_support)
-target_precompile_headers(vkx_test_header PRIVATE support/test.hpp)
+foreach(way IN ITEMS optimised plain)
+  add_executable(vkx_${way}_header ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)
+  target_link_libraries(vkx_${way}_header PRIVATE vkx_test_support)
+  target_precompile_headers(vkx_${way}_header PRIVATE support/test.hpp)
+endforeach()
+target_compile_options(vkx_plain_header PRIVATE -O0)
 
-# These make so many kernels that optimising them would take minutes, and they test no code that depends on it.
-set(unoptimised ops_reference expr_differential  autodiff_every_op linalg_gradient sparse_ops vulkan_validation)
+# Optimising triples the rest. It is kept for the math, which depends on what the compiler does, and for large data.
+set(optimised "^(math_.*|ops_floating|expr_(elementwise|layouts|reductions)|linalg_(det|residual)|runtime_environment)$")
+
+function(add_test_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE vkx_test_support)
+  if(name MATCHES ${optimised})
+    target_precompile_headers(${name} REUSE_FROM vkx_optimised_header)
+    return()
+  endif()
+  target_compile_options(${name} PRIVATE -O0)
+  if(NOT name MATCHES "^(ops_reference|vulkan_validation)$")  # these set macros before they include vkx
+    target_precompile_headers(${name} REUSE_FROM vkx_plain_header)
+  endif()
+endfunction()
 
 # Each <folder>/<name>_test.cpp is the program and the test <folder>_<name>.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
 foreach(source IN LISTS sources)
   string(REGEX REPLACE "(.*)/(.*)_test.cpp" "\\1_\\2" name ${source})
-  add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE vkx_test_support)
-  if(name IN_LIST unoptimised)
-    target_compile_options(${name} PRIVATE -O0)
-  else()
-    target_precompile_headers(${name} REUSE_FROM vkx_test_header)
-  endif()
+  add_test_program(${name} ${source})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
@@ -45,8 +55,7 @@ target_include_directories(vulkan_interop PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(vulkan_interop PRIVATE -O0)
 add_test(NAME vulkan_interop COMMAND vulkan_interop)
 
-add_executable(runtime_environment runtime/environment.cpp)
-target_link_libraries(runtime_environment PRIVATE vkx_test_support)
+add_test_program(runtime_environment runtime/environment.cpp)
 function(add_environment_test name case)
   add_test(NAME runtime_${name} COMMAND runtime_environment --test-case=${case})
   set_tests_properties(runtime_${name} PROPERTIES ENVIRONMENT "VKX_DEVICE=;${ARGN}" FAIL_REGULAR_EXPRESSION "test cases: +0 ")
@@ -73,7 +82,5 @@ add_subdirectory(misuse)
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT manual.cpp DEPENDS ${pages} manual.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=manual.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake)
-add_executable(manual manual.cpp)
-target_link_libraries(manual PRIVATE vkx_test_support)
-target_compile_options(manual PRIVATE -O0)
+add_test_program(manual manual.cpp)
 add_test(NAME manual COMMAND manual)

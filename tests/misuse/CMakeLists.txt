@@ -1,9 +1,16 @@
+# The header is parsed once for all the cases.
+set(flags -std=c++20 -DVKX_NO_VULKAN -I${PROJECT_SOURCE_DIR}/include)
+set(header ${CMAKE_CURRENT_BINARY_DIR}/all.hpp)
+file(CONFIGURE OUTPUT ${header} CONTENT "#include <vkx/vkx.hpp>\n")
+add_test(NAME misuse_header COMMAND ${CMAKE_CXX_COMPILER} ${flags} -x c++-header ${header} -o ${header}.gch)
+set_tests_properties(misuse_header PROPERTIES FIXTURES_SETUP misuse)
+
 # Each case of cases.cpp must fail to compile, and the first error must give this reason.
 function(refuses case reason)
   add_test(NAME misuse_${case}
-           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DVKX_NO_VULKAN -D${case}
-                   -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/cases.cpp)
-  set_tests_properties(misuse_${case} PROPERTIES PASS_REGULAR_EXPRESSION "error: static[^\n]*${reason}"
+           COMMAND ${CMAKE_CXX_COMPILER} ${flags} -fsyntax-only -include ${header} -D${case} ${CMAKE_CURRENT_SOURCE_DIR}/cases.cpp)
+  set_tests_properties(misuse_${case} PROPERTIES FIXTURES_REQUIRED misuse
+                                                 PASS_REGULAR_EXPRESSION "error: static[^\n]*${reason}"
                                                  FAIL_REGULAR_EXPRESSION "error: .*error: static[^\n]*${reason}")
 endfunction()
 
