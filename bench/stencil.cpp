@@ -98,8 +98,8 @@ void add_stencil(std::int64_t side) {
 template <int Width>
 void add_take(const char* workload) {
   static constexpr std::int64_t rows = 1 << 20;
-  static constexpr std::int64_t count = bench::large / 4;
-  constexpr std::int64_t bytes = count * (4 + 8 * Width);
+  static const std::int64_t count = bench::large / 4;
+  const std::int64_t bytes = count * (4 + 8 * Width);
   const auto indices = [](const vkx::device& dev) {
     return vkx::eval(vkx::cast<int>(vkx::random::uniform<float>({count}, 1, dev) * rows));
   };
@@ -120,7 +120,9 @@ void add_take(const char* workload) {
 }
 
 void add_workloads() {
-  for (const std::int64_t side : {256, 1024, 4096}) add_stencil(side);
+  add_stencil(256);
+  add_stencil(1024);
+  add_stencil(std::llround(std::sqrt(bench::large)));
   add_take<1>("take");
   add_take<3>("take_short_rows");
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the workloads of workloads.cpp in PyTorch, and prints lines of 'workload seconds contender'."""
+"""Times the workloads of workloads.hpp in PyTorch, and prints lines of 'workload seconds contender'."""
 import argparse
 import importlib
 import sys

@@ -1,4 +1,4 @@
-// What the GPU benchmark times.
+// What the GPU benchmark times. torch_peer.py has the same workloads under the same names.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 #include <vkx/vkx.hpp>
+
+#include "bench/gpu/hand_written.hpp"
 
 namespace bench::gpu {
 
@@ -24,7 +26,104 @@ struct workload {
   std::function<std::vector<contender>()> prepare;
 };
 
+using floats = vkx::tensor<float>;
+using contenders = std::vector<contender>;
+
+inline floats normal(const vkx::shape& extents, unsigned seed) {
+  return vkx::random::normal<float>(extents, seed);
+}
+
+/// Two inputs and a destination.
+struct squares {
+  floats x;
+  floats y;
+  floats z;
+
+  explicit squares(std::int64_t side)
+      : x(normal({side, side}, 1)), y(normal({side, side}, 2)), z(vkx::empty_like(x)) {}
+
+  /// Joins `others` if one binding holds a tensor, having checked that it computes what the first one does.
+  contenders beside_hand_written(const char* formula, contenders others) const {
+    if (4 * z.size() > backend_of(z.device()).max_binding_bytes()) return others;
+    others[0].run();
+    const floats own = vkx::empty_like(z);
+    hand_written::run(formula, own, x, y);
+    if (!vkx::all(vkx::abs(own - z) < 1e-4F).item())
+      throw vkx::error("a hand-written shader disagrees with vkx");
+    others.push_back({"hand-written", [formula, *this] { hand_written::run(formula, z, x, y); }});
+    return others;
+  }
+};
+
+/// Times `work(x, y, z)`, which moves that many squares.
+workload on_squares(const char* name, std::int64_t side, int moved, const auto& work) {
+  return {name, 4 * side * side * moved, [=] {
+            return contenders{{"vkx", [work, t = squares(side)] { work(t.x, t.y, t.z); }}};
+          }};
+}
+
+inline contenders add(const squares& t) {
+  return t.beside_hand_written(hand_written::add, {{"vkx", [t] { t.z.assign(t.x + t.y); }}});
+}
+
+inline contenders chain(const squares& t) {
+  const auto fused = [t] { t.z.assign(vkx::tanh(1.5F * t.x + 0.25F) * vkx::sigmoid(t.y) + t.x); };
+  const auto op_by_op = [t, s = vkx::empty_like(t.z)] {
+    t.z.assign(1.5F * t.x);
+    t.z += 0.25F;
+    t.z.assign(vkx::tanh(t.z));
+    s.assign(vkx::sigmoid(t.y));
+    t.z *= s;
+    t.z += t.x;
+  };
+  return t.beside_hand_written(hand_written::chain, {{"vkx", fused}, {"vkx, op by op", op_by_op}});
+}
+
+inline contenders adam(const squares& t) {
+  return {{"vkx", [w = t.x, g = t.y, m = vkx::zeros_like(t.x), v = vkx::ones_like(t.x)] {
+             const auto mean = 0.9F * m + 0.1F * g;
+             const auto power = 0.999F * v + 0.001F * vkx::square(g);
+             vkx::tie(w, m, v).assign(w - 1e-3F * mean / (vkx::sqrt(power) + 1e-8F), mean, power);
+           }}};
+}
+
+/// A step of diffusion on a periodic grid.
+inline void diffuse(const floats& x, const floats& /*y*/, const floats& z) {
+  using vkx::roll;
+  z.assign(0.2F * (x + roll(x, 1, 0) + roll(x, -1, 0) + roll(x, 1, 1) + roll(x, -1, 1)));
+}
+
+inline workload determinants(std::int64_t count, std::int64_t order) {
+  return {"det" + std::to_string(order), 4 * count * order * order, [=] {
+            return contenders{{"vkx", [a = normal({count, order, order}, 1)] { vkx::eval(vkx::det(a)); }}};
+          }};
+}
+
 /// On `side` x `side` floats of the default device. The first is the device's own copy.
-std::vector<workload> workloads(std::int64_t side);
+inline std::vector<workload> workloads(std::int64_t side) {
+  const std::int64_t square_bytes = 4 * side * side;
+  using in = const floats&;
+  return {
+      on_squares("copy", side, 2, [](in x, in, in z) { z.assign(x); }),
+      {"add", 3 * square_bytes, [=] { return add(squares(side)); }},
+      on_squares("tanh", side, 2, [](in x, in, in z) { z.assign(vkx::tanh(x)); }),
+      {"chain", 3 * square_bytes, [=] { return chain(squares(side)); }},
+      {"adam", 7 * square_bytes, [=] { return adam(squares(side)); }},
+      on_squares("bias_gelu", side, 2, [](in x, in y, in z) { z.assign(vkx::gelu(x + y.slice(0))); }),
+      on_squares("transpose_add", side, 3, [](in x, in y, in z) { z.assign(x.transpose() + y); }),
+      on_squares("stencil", side, 2, &diffuse),
+      on_squares("squared_distance", side, 2,
+                 [](in x, in y, in) { vkx::eval(vkx::sum(vkx::square(x - y))); }),
+      on_squares("sum_rows", side, 1, [](in x, in, in) { vkx::eval(vkx::sum(x, 1)); }),
+      on_squares("sum_short_rows", side, 1,
+                 [](in x, in, in) {
+                   vkx::eval(vkx::sum(x.reshape({-1, 4}), 1));
+                 }),
+      on_squares("sum_columns", side, 1, [](in x, in, in) { vkx::eval(vkx::sum(x, 0)); }),
+      on_squares("softmax", side, 2, [](in x, in, in z) { z.assign(vkx::softmax(x, -1)); }),
+      determinants(side * side / 64, 4),
+      determinants(side * side / 8192, 32),
+  };
+}
 
 }  // namespace bench::gpu
