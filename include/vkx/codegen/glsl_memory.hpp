@@ -62,15 +62,20 @@ layout(binding = $1) $2buffer Quads$0 { $4 quads$0[]; };
 }
 
 /// `at` has the offsets of four elements. Past the end of a row, an aligned read stays within the binding.
+/// It has one exit: with early returns, SwiftShader took minutes to compile a shader of 40 operands.
 inline std::string load_function(int operand, int bytes, std::string_view read_one,
                                  std::string_view read_quad) {
   return fill(R"($1 load_one$0(int at) { $2 }
 $1[4] load_quad$0(int at) { $3 }
 $1[4] load$0(ivec4 at) {
-  if (access$0 == aligned) return load_quad$0(at.x);
-  $1 first = load_one$0(at.x);
-  if (access$0 == repeated) return $1[4](first, first, first, first);
-  return $1[4](first, load_one$0(at.y), load_one$0(at.z), load_one$0(at.w));
+  $1 x[4];
+  if (access$0 == aligned) {
+    x = load_quad$0(at.x);
+  } else {
+    x[0] = x[1] = x[2] = x[3] = load_one$0(at.x);
+    if (access$0 != repeated) x = $1[4](x[0], load_one$0(at.y), load_one$0(at.z), load_one$0(at.w));
+  }
+  return x;
 }
 )",
               {operand, words_type(bytes), fill(read_one, {operand}), fill(read_quad, {operand})});

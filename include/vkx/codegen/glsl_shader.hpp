@@ -82,8 +82,8 @@ const uint aligned = $4, repeated = $5;
 layout(push_constant) uniform Pushed { uint pushed[$6]; };
 layout(binding = 0) uniform Spilled { uvec4 spilled[$7]; };
 uint argument(int i) {
-  if (i < $6) return pushed[min(i, $6 - 1)];
-  return spilled[max(i - $6, 0) >> 2][i & 3];
+  uint near = pushed[min(i, $6 - 1)], far = spilled[max(i - $6, 0) >> 2][i & 3];
+  return i < $6 ? near : far;
 }
 
 int divide(int n, int divisor, uint divider) { return int((multiply_high(n, divider) + n) >> findMSB(divisor - 1) + 1); }
