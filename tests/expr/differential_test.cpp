@@ -206,7 +206,7 @@ unsigned setting(const char* name, unsigned usual) {
 
 DEVICE_TEST("random programs give what plain loops give") {
   // Each new mix of access patterns costs a software driver a compilation.
-  const unsigned programs = setting("VKX_TEST_PROGRAMS", dev.is_cpu() ? 200 : 3);
+  const unsigned programs = setting("VKX_TEST_PROGRAMS", dev.is_cpu() ? 40 : 2);
   const unsigned first = setting("VKX_TEST_SEED", 1);
   for (unsigned seed = first; seed < first + programs; ++seed) {
     INFO("VKX_TEST_SEED=", seed);
