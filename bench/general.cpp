@@ -3,6 +3,7 @@
 #include <unsupported/Eigen/SpecialFunctions>
 
 #include "bench/harness.hpp"
+#include "examples/tone_curve.hpp"
 
 namespace {
 
@@ -29,7 +30,9 @@ void compare(const char* workload, const shape& inputs, int inputs_read, const s
   const std::int64_t bytes =
       inputs_read * in_size * std::int64_t{sizeof(In)} + out_size * std::int64_t{sizeof(Out)};
   const auto input = [=](unsigned seed, const vkx::device& dev) {
-    return vkx::eval(vkx::cast<In>(bench::data(inputs, seed))).to(dev);
+    return vkx::eval(vkx::cast<In>(std::integral<In> ? vkx::eval(128 + 50 * bench::data(inputs, seed))
+                                                     : bench::data(inputs, seed)))
+        .to(dev);
   };
   bench::add_vkx(workload, bytes, [=](const vkx::device& dev) {
     return [=, x = input(1, dev), y = input(2, dev), z = vkx::zeros<Out>(output, dev)] { own(x, y, z); };
@@ -74,7 +77,29 @@ void add_functions() {
       });
 }
 
+/// Eigen cannot vectorise casts and selects, so they have statements of their own, on blocks that stay in the
+/// cache.
+void tone_map_with_eigen(std::uint8_t* from, std::uint8_t* /*unused*/, std::uint8_t* to,
+                         std::int64_t pixels) {
+  using block = Eigen::Array<float, 1024, 1>;
+  using example::exposure;
+  for (std::int64_t at = 0; at < 4 * pixels; at += 1024) {
+    block x = run_of(from + at, 1024).cast<float>() / 255;
+    block curved = ((x + 0.055F) / 1.055F).pow(2.4F);
+    x = exposure * (x <= 0.04045F).select(x / 12.92F, curved);
+    x = x * (1 + x / (exposure * exposure)) / (1 + x);
+    curved = 1.055F * x.pow(1 / 2.4F) - 0.055F;
+    x = (x <= 0.0031308F).select(12.92F * x, curved);
+    x = (255 * x).rint().min(255);
+    run_of(to + at, 1024) = x.cast<std::uint8_t>();
+    rows_of<std::uint8_t, 4>(to + at, 256, 4).col(3) = rows_of<std::uint8_t, 4>(from + at, 256, 4).col(3);
+  }
+}
+
 void add_types() {
+  compare<std::uint8_t>(
+      "tone_map", {large / 8, 4}, 1, {large / 8, 4},
+      [](auto& x, auto&, auto& z) { z.assign(example::tone_mapped(x)); }, tone_map_with_eigen);
   compare<double>(
       "haversine", {large / 4}, 2, {large / 4},
       [](auto& lat, auto& lon, auto& z) {

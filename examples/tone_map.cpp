@@ -13,27 +13,15 @@
 #include <vkx/vulkan/interop.hpp>
 #include <vulkan/vulkan_raii.hpp>
 
+#include "tone_curve.hpp"
+
+using example::exposure;
+
 namespace {
 
 constexpr std::int64_t height = 360;
 constexpr std::int64_t width = 640;
 constexpr vk::DeviceSize image_bytes = height * width * 4;
-constexpr float exposure = 4;
-
-/// Brightens in linear light, and compresses with Reinhard's curve so that white stays white.
-void tone_map(const vkx::tensor<std::uint8_t>& rgba) {
-  const auto curve = [](auto byte) {
-    const auto encoded = vkx::cast<float>(byte) / 255;
-    const auto light = exposure * vkx::where(encoded <= 0.04045F, encoded / 12.92F,
-                                             vkx::pow((encoded + 0.055F) / 1.055F, 2.4F));
-    const auto mapped = light * (1 + light / (exposure * exposure)) / (1 + light);
-    const auto result =
-        vkx::where(mapped <= 0.0031308F, 12.92F * mapped, 1.055F * vkx::pow(mapped, 1 / 2.4F) - 0.055F);
-    return vkx::cast<std::uint8_t>(vkx::round(255 * result));
-  };
-  const auto is_colour = vkx::from_host({true, true, true, false}, rgba.device());
-  rgba.assign(vkx::where(is_colour, vkx::map(curve, rgba), rgba));
-}
 
 double tone_mapped_on_the_host(double byte) {
   const double encoded = byte / 255;
@@ -136,7 +124,7 @@ TEST_CASE("an image is tone-mapped in the application's buffer") {
 
   const auto drawing = app.submit_copy(window, image, 0);  // stands for rendering, and signals 1
   vkx::interop::run_after(dev, *app.timeline, 1);
-  tone_map(rgba);
+  rgba.assign(example::tone_mapped(rgba));
   vkx::interop::signal(dev, *app.timeline, 2);
   const auto showing = app.submit_copy(image, window, 2);  // stands for presenting
   app.queue.waitIdle();

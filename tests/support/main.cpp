@@ -3,6 +3,7 @@
 //   staging   with device memory that the host cannot map, as on a discrete GPU
 //   minimum   the same, with host memory that is not coherent, and the specification's minimum limits
 //   cpu       not at all, for a quick run
+// VKX_TEST_WITHOUT_LAYER=1 does without the validation layer, on a machine that lacks it.
 #define DOCTEST_CONFIG_IMPLEMENTATION_IN_DLL
 #define DOCTEST_CONFIG_IMPLEMENT
 
@@ -75,7 +76,8 @@ int main(int argc, char** argv) {
     std::cerr << "VKX_TEST_MODE: '" << mode() << "' is not one of staging, minimum and cpu\n";
     return EXIT_FAILURE;
   }
-  vkx::detail::settings_for_vulkan = {note_validation_message, with_all_hooks};
+  vkx::detail::settings_for_vulkan = {
+      std::getenv("VKX_TEST_WITHOUT_LAYER") == nullptr ? note_validation_message : nullptr, with_all_hooks};
   const int status = doctest::Context(argc, argv).run();
 #ifdef __linux__
   // Devices live to the end. At exit the validation layer forgets their objects, which then look leaked.

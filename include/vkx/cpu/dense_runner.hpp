@@ -46,7 +46,7 @@ class dense_runner {
       const std::size_t bytes = static_cast<std::size_t>(count) * element_bytes(0);
       stream_ ? stream_bytes(pointers[0], pointers[1], bytes)
               : void(std::memcpy(pointers[0], pointers[1], bytes));
-      return;
+      return advance(count);
     }
     if (stream_) {
       const std::size_t to_line = (cache_line - misalignment(0)) % cache_line / element_bytes(0);

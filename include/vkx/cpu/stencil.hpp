@@ -64,7 +64,7 @@ class stencil_runner {
         cut_(cut),
         outputs_(work.outputs.size()),
         operands_(outputs_ + work.inputs.size()),
-        copies_(work.code == nullptr),
+
         down_(plan.rank() - 2),
         across_(plan.rank() - 1),
         inner_(work, stream, memory_),
@@ -122,9 +122,9 @@ class stencil_runner {
 
   void run_from(const shape& index, std::int64_t count) {
     for (std::size_t i = 0; i < operands_; ++i) inner_.pointers[i] = address(i, index);
-    // After this head, most operands start on a cache line, as the first one does. A copy finds its own.
+    // After this head, most operands start on a cache line, as the first one does.
     const auto to_line = (0 - reinterpret_cast<std::uintptr_t>(inner_.pointers[0])) % cache_line;
-    const std::int64_t head = copies_ ? 0 : std::min(count, static_cast<std::int64_t>(to_line) / bytes(0));
+    const std::int64_t head = std::min(count, static_cast<std::int64_t>(to_line) / bytes(0));
     if (head > 0) inner_.run(head);
     inner_.run(count - head);
   }
@@ -186,7 +186,7 @@ class stencil_runner {
   const stencil_shape& cut_;
   std::size_t outputs_;
   std::size_t operands_;
-  bool copies_;
+
   int down_;
   int across_;
   scratch memory_;
