@@ -77,8 +77,8 @@ void add_functions() {
       });
 }
 
-/// Eigen cannot vectorise casts and selects, so they have statements of their own, on blocks that stay in the
-/// cache.
+/// Eigen cannot vectorise casts and selects,
+/// so they have statements of their own, on blocks that stay in the cache.
 void tone_map_with_eigen(std::uint8_t* from, std::uint8_t* /*unused*/, std::uint8_t* to,
                          std::int64_t pixels) {
   using block = Eigen::Array<float, 1024, 1>;

@@ -26,8 +26,8 @@ struct arrays {
   }
 };
 
-/// Times `work` on each run of `block` elements. Work of several statements needs a block that stays in
-/// cache.
+/// Times `work` on each run of `block` elements.
+/// Work of several statements needs a block that stays in cache.
 void add(const char* workload, std::int64_t size, int arrays_moved, std::int64_t block, const auto& work,
          const char* contender = "Eigen") {
   bench::add(workload, contender, 4 * size * arrays_moved, [=] {

@@ -1,5 +1,5 @@
-// Indexing: a step of Gray-Scott reaction-diffusion on a periodic grid, and gathers. Eigen has the same
-// threads.
+// Indexing: a step of Gray-Scott reaction-diffusion on a periodic grid, and gathers.
+// Eigen has the same threads.
 #include <Eigen/Core>
 #include <cmath>
 

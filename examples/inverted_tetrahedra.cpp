@@ -17,8 +17,8 @@ struct mesh {
   tensor<std::int32_t> cells;  // [cell, 4 points]
 };
 
-/// A block of n x n x n cubes, each cut into six tetrahedra around its diagonal, with its points shaken a
-/// little.
+/// A block of n x n x n cubes, each cut into six tetrahedra around its diagonal,
+/// with its points shaken a little.
 mesh make_block(int n) {
   const auto steps = vkx::arange<float>(n + 1);
   const auto along = [&](const vkx::shape& axis) {

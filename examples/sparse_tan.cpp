@@ -1,5 +1,5 @@
-// Loads a Matrix Market file, differentiates a complex tan chain over its stored values, and takes its
-// determinant.
+// Loads a Matrix Market file,
+// differentiates a complex tan chain over its stored values, and takes its determinant.
 //
 //   sparse_tan [matrix.mtx]
 #define DOCTEST_CONFIG_IMPLEMENT

@@ -1,5 +1,5 @@
-// Hooks that make any driver look like a less forgiving one, and that report whatever such a one would not
-// take.
+// Hooks that make any driver look like a less forgiving one,
+// and that report whatever such a one would not take.
 #pragma once
 
 #include "tests/support/hook.hpp"

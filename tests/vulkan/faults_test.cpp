@@ -99,8 +99,8 @@ void use_a_device(const std::function<void(const std::function<void()>&)>& attem
   CHECK(read == std::vector<float>{11, 12});
 }
 
-/// Calls `round` with the fault at the first call, then at the second, and so on. Returns how many there
-/// were.
+/// Calls `round` with the fault at the first call, then at the second, and so on.
+/// Returns how many there were.
 int at_each_call(VkResult result, bool persists, const std::function<void()>& round) {
   for (int call = 0;; ++call) {
     CAPTURE(call);

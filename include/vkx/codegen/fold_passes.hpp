@@ -12,8 +12,8 @@
 
 namespace vkx::detail {
 
-/// The most quads that one invocation folds. It bounds the loop, and makes a pass's scratch that much
-/// smaller.
+/// The most quads that one invocation folds.
+/// It bounds the loop, and makes a pass's scratch that much smaller.
 inline constexpr std::int64_t fold_steps = 64;
 
 /// One axis of a walk, folded into fewer partial results by the passes of one shader.

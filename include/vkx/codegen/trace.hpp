@@ -97,6 +97,8 @@ struct trace_family {
   }
 };
 
+static_assert(lane_family<trace_family>);
+
 /// A kernel's window on its arguments while it is traced. `loop_port` is its twin on the CPU.
 class trace_port {
  public:

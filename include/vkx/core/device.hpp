@@ -101,8 +101,8 @@ class storage {
 
   std::byte* host = nullptr;  ///< Null except on the CPU.
   bool read_only = false;
-  /// Whether a shader may read to the end of a group of four elements. An application's buffer may end
-  /// sooner.
+  /// Whether a shader may read to the end of a group of four elements.
+  /// An application's buffer may end sooner.
   bool is_padded = true;
 
  private:

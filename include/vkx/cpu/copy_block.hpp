@@ -72,8 +72,8 @@ void transpose_elements(block_layout to, block_layout from, std::int64_t rows, s
   constexpr std::int64_t side = reg::columns<T>::count;
   constexpr std::int64_t span = reg::length<reg::of<T>>;
 
-  // Where the columns touch, a square may run on into the next column, so even two or three rows go by
-  // vectors.
+  // Where the columns touch, a square may run on into the next column,
+  // so even two or three rows go by vectors.
   const bool overruns = rows % side != 0 && from.column_step == rows * std::int64_t{sizeof(T)};
   rows_done = overruns ? rows : rows / side * side;
   columns_done = (columns - (overruns ? std::min(columns, side) : 0)) / span * span;

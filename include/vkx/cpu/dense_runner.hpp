@@ -34,8 +34,8 @@ class dense_runner {
     steps_[operand] = 0;
     longest_call_ = repeats;
   }
-  /// Says that no output is an input too, so the end of a run may be a whole vector that overlaps the one
-  /// before.
+  /// Says that no output is an input too,
+  /// so the end of a run may be a whole vector that overlaps the one before.
   void allow_overlap() { may_overlap_ = true; }
 
   static constexpr std::int64_t repeats = 512;  // a multiple of every width

@@ -36,8 +36,8 @@ VKX_OUTLINE void pack(block_layout tile, const walk::operand& operand, std::int6
 
 /// The CPU's code for detours. Each list of them points here, so a program that has none compiles none of it.
 struct detour_code {
-  /// Says where an input's block is: where it lies if that is allowed and it is in one piece, or else in
-  /// `tile`.
+  /// Says where an input's block is:
+  /// where it lies if that is allowed and it is in one piece, or else in `tile`.
   block_layout (*read)(const walk& plan, const walk::operand& input, const block_place& block,
                        block_layout tile, bool may_stay);
   /// Refuses an input that has a bad index.

@@ -1,8 +1,8 @@
 // Runs a kernel over rolled inputs with no copy of them.
 //
 // Where rows lie end to end, a roll along them is a plain shift, except in the few columns that wrap. So a
-// band of rows runs as one dense run, and those edge columns are computed apart and written over what it left
-// there.
+// band of rows runs as one dense run,
+// and those edge columns are computed apart and written over what it left there.
 #pragma once
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // Turns a tree of nodes into launches.
 //
 // A node has a `formula`; `space()`, its domain (null for a scalar); and `bind`, which lists its
-// arguments in the order in which the formula takes them. It `is_differentiated` if a gradient flows through
-// it.
+// arguments in the order in which the formula takes them.
+// It `is_differentiated` if a gradient flows through it.
 #pragma once
 
 #include <array>

@@ -75,8 +75,8 @@ class evaluation {
   /// Keeps `claim` from handing out this view's storage.
   void reserve(const view& owned) { claimed_.push_back(owned.memory); }
 
-  /// Leaves a reduction waiting, in case later launches can run together with it. Returns false if it must
-  /// run now.
+  /// Leaves a reduction waiting, in case later launches can run together with it.
+  /// Returns false if it must run now.
   bool defer(const launch& fold, const fusion& method) {
     if (!method.admits(waiting_, fold)) {
       settle();

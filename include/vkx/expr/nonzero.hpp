@@ -42,8 +42,8 @@ VKX_OUTLINE view true_places(const view& mask) {
 
 }  // namespace detail
 
-/// The indices of the elements that are not zero, in row-major order, as the columns of a [rank, count]
-/// tensor.
+/// The indices of the elements that are not zero,
+/// in row-major order, as the columns of a [rank, count] tensor.
 template <expression E>
 tensor<std::int64_t> nonzero(const E& mask) {
   const auto listed = [](const tensor<bool>& flags) {

@@ -128,8 +128,8 @@ class matrix_market_text {
     return {first, at_};
   }
 
-  /// A leading +, Fortran's D, a whole number written as a real one, a value too small for the type; or an
-  /// error.
+  /// A leading +, Fortran's D, a whole number written as a real one,
+  /// a value too small for the type; or an error.
   template <class Number>
   VKX_OUTLINE Number unusual_number(const char* what) {
     const std::string_view given = word();

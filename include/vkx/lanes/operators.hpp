@@ -8,8 +8,6 @@
 
 namespace vkx::detail {
 
-constexpr bool is_comparison(primitive p) { return p >= primitive::equal && p <= primitive::less_equal; }
-
 /// Signed overflow is undefined, so these run on the unsigned type.
 constexpr bool may_overflow(primitive p) {
   return p == primitive::add || p == primitive::subtract || p == primitive::multiply ||

@@ -23,8 +23,8 @@
 #if VKX_REGISTER_BYTES == 16 && !VKX_HAS_FMA
 #include <emmintrin.h>
 #elif VKX_REGISTER_BYTES == 32 && !defined(__clang__) && !defined(_IMMINTRIN_H_INCLUDED)
-// The rest of <immintrin.h> would be a tenth of a small program's compile time. It can still be included
-// later.
+// The rest of <immintrin.h> would be a tenth of a small program's compile time.
+// It can still be included later.
 #define _IMMINTRIN_H_INCLUDED  // NOLINT(bugprone-reserved-identifier)
 // clang-format off
 #include <smmintrin.h>
@@ -87,8 +87,8 @@ VKX_INLINE auto pick(R a, R b, std::index_sequence<I...> /*lanes*/) {
   return __builtin_shufflevector(a, b, (First + I * Step)...);
 }
 
-/// a[First], b[First], a[First + 1], b[First + 1], ..., anew within each group of `Group` lanes if it is
-/// given.
+/// a[First], b[First], a[First + 1], b[First + 1], ...,
+/// anew within each group of `Group` lanes if it is given.
 template <std::size_t First, std::size_t Group = 64, class R, std::size_t... I>
 VKX_INLINE R interleave(R a, R b, std::index_sequence<I...> /*lanes*/) {
   return __builtin_shufflevector(a, b, (I / Group * Group + First + I % Group / 2 + I % 2 * length<R>)...);

@@ -118,6 +118,8 @@ struct single_family : host_traits {
   }
 };
 
+static_assert(lane_family<single_family>);
+
 template <class T>
 using single = lane<T, single_family>;
 

@@ -27,8 +27,8 @@ class tiny_lu {
   /// Elimination leaves each pivot on the diagonal, with the sign of its swaps.
   using matrix = std::array<V, N * N>;
 
-  /// One step for every group of lanes before the next step: each waits on a division, and neighbours fill
-  /// the wait.
+  /// One step for every group of lanes before the next step:
+  /// each waits on a division, and neighbours fill the wait.
   VKX_OUTLINE static void multiply_out(const view& all, const general& own, std::int64_t first) {
     const std::int64_t groups = std::min(most_groups, divide_up(all.extents[0] - first, width));
     const std::int64_t last_in_place = all.is_dense() ? all.extents[0] - width : -1;

@@ -32,8 +32,8 @@ layout(binding = 3) buffer Exponents { REAL exponents[]; };
 layout(binding = 4) coherent buffer Orders { int orders[]; };
 )";
 
-/// One invocation a matrix, in registers. The variant is the order; `depth` is 0 if the factors are not
-/// wanted.
+/// One invocation a matrix, in registers. The variant is the order;
+/// `depth` is 0 if the factors are not wanted.
 inline constexpr std::string_view small = R"(layout(binding = 1) buffer Matrices { ELEMENT a[]; };
 const int N = variant;
 void main() {

@@ -1,5 +1,5 @@
-// The arithmetic of Gaussian elimination, over real or complex lanes. The CPU loops and the shaders both use
-// it.
+// The arithmetic of Gaussian elimination, over real or complex lanes.
+// The CPU loops and the shaders both use it.
 #pragma once
 
 #include <numbers>

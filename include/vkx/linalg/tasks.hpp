@@ -9,8 +9,8 @@ namespace vkx::detail {
 
 /// PA = LU for a batch of matrices. All the views are dense, unless said otherwise.
 struct factor_task {
-  /// [count, n, n]. If there is a permutation, this is overwritten by L and U; if not, it may have any
-  /// strides.
+  /// [count, n, n]. If there is a permutation, this is overwritten by L and U;
+  /// if not, it may have any strides.
   view matrices;
   view mantissas;    ///< [count]: the pivots' product, as in `lu_step::product`.
   view exponents;    ///< [count]

@@ -1,5 +1,5 @@
-// Complex logarithms, roots and powers. Their cut is the negative real axis, and a zero's sign picks the
-// side.
+// Complex logarithms, roots and powers.
+// Their cut is the negative real axis, and a zero's sign picks the side.
 #pragma once
 
 #include <cstdint>

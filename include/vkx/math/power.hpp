@@ -17,8 +17,8 @@ VKX_INLINE V rsqrt(const V& x) {
   return divide(1, sqrt(x));
 }
 
-/// A polynomial for half the digits, then a Newton step on the exact residual. Any x, and exact for cubes;
-/// 0.6 ULP.
+/// A polynomial for half the digits, then a Newton step on the exact residual.
+/// Any x, and exact for cubes; 0.6 ULP.
 template <real_lanes V>
 VKX_OUTLINE V cbrt(V x) {
   constexpr double cbrt2 = 1.2599210498948732;

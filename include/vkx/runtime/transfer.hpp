@@ -22,8 +22,8 @@ VKX_OUTLINE view dense_copy(backend& executor, const view& source) {
   return copy;
 }
 
-/// Sets every element to the one at `value`. A copy moves bits, so this works where the device lacks the
-/// type.
+/// Sets every element to the one at `value`.
+/// A copy moves bits, so this works where the device lacks the type.
 VKX_OUTLINE void fill(backend& executor, const view& target, const void* value) {
   const view one = allocate_view(executor, {{}, 1, target.device}, target.type);
   executor.upload(*one.memory, {static_cast<const std::byte*>(value), one.bytes()});

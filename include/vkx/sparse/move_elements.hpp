@@ -99,8 +99,8 @@ VKX_OUTLINE void move_elements(backend& executor, const view& to, const index_li
   }
 }
 
-/// The elements of `source`, which broadcasts to the places' shape, as a new vector. An empty one gives
-/// zeros.
+/// The elements of `source`, which broadcasts to the places' shape, as a new vector.
+/// An empty one gives zeros.
 VKX_OUTLINE view gathered(backend& executor, const view& source, const coordinates& places) {
   view result = allocate_view(executor, {{places.count}, places.count, source.device}, source.type);
   if (places.count == 0) return result;

@@ -1,5 +1,5 @@
-// Values that outlive the process, one file each. Whatever goes wrong with a file, the value is just not
-// there.
+// Values that outlive the process, one file each.
+// Whatever goes wrong with a file, the value is just not there.
 #pragma once
 
 #include <algorithm>
