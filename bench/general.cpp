@@ -99,7 +99,7 @@ void tone_map_with_eigen(std::uint8_t* from, std::uint8_t* /*unused*/, std::uint
 void add_types() {
   compare<std::uint8_t>(
       "tone_map", {large / 8, 4}, 1, {large / 8, 4},
-      [](auto& x, auto&, auto& z) { z.assign(example::tone_mapped(x)); }, tone_map_with_eigen);
+      [](auto& x, auto&, auto& z) { z.assign(example::tone_mapped(x)); }, &tone_map_with_eigen);
   compare<double>(
       "haversine", {large / 4}, 2, {large / 4},
       [](auto& lat, auto& lon, auto& z) {

@@ -32,7 +32,9 @@ TEST_CASE("slabs give what whole passes give") {
   const std::vector<std::array<vkx::shape, 2>> cases{
       {{{1031, 1100}, {1}}},      {{{1031, 1100}, {0}}},   {{{3, 401, 1000}, {2}}},    {{{400'001, 3}, {1}}},
       {{{70, 130, 131}, {1, 2}}}, {{{70, 130, 131}, {1}}}, {{{70, 130, 131}, {0, 2}}}, {{{9, 130'000}, {1}}}};
-  for (const auto& [extents, axes] : cases) {
+  for (const auto& each : cases) {
+    const vkx::shape& extents = each[0];
+    const vkx::shape& axes = each[1];
     INFO("shape ", extents, ", axes ", axes);
     const tensor<float> x = numbers(extents);
     const auto before = vkx::cpu().stats().dispatches;

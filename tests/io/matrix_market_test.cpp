@@ -56,10 +56,13 @@ TEST_CASE("a line may end anywhere in the parts that are read at a time") {
     std::string lines;
     for (int i = 0; i < entries; ++i) lines += "1 1 3" + ending;
     for (const std::size_t padding : {0, 1, 2, 3, 4, 5, 6, 600'000}) {
-      const std::string start = '%' + std::string(padding, 'x') + ending + "1 1 ";
-      CHECK_VALUES(load("coordinate real general", start + "70000" + ending + lines), 3 * entries);
-      CHECK_REFUSES(load("coordinate real general", start + "70001" + ending + lines + "1 2 3"),
-                    vkx::io_error, "line 70004: the column");
+      const auto file = [&](int promised, const char* last_line) {
+        return vkx::detail::join(
+            {"%", std::string(padding, 'x'), ending, "1 1 ", promised, ending, lines, last_line});
+      };
+      CHECK_VALUES(load("coordinate real general", file(entries, "")), 3 * entries);
+      CHECK_REFUSES(load("coordinate real general", file(entries + 1, "1 2 3")), vkx::io_error,
+                    "line 70004: the column");
     }
   }
 }

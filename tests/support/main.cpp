@@ -3,7 +3,8 @@
 //   staging   with device memory that the host cannot map, as on a discrete GPU
 //   minimum   the same, with host memory that is not coherent, and the specification's minimum limits
 //   cpu       not at all, for a quick run
-// VKX_TEST_WITHOUT_LAYER=1 does without the validation layer, on a machine that lacks it.
+// VKX_TEST_WITHOUT_LAYER=1 does without the validation layer, and VKX_TEST_WITHOUT_CPU=1 without the CPU
+// device.
 #define DOCTEST_CONFIG_IMPLEMENTATION_IN_DLL
 #define DOCTEST_CONFIG_IMPLEMENT
 
@@ -55,6 +56,7 @@ bool test::add_hooks(hooks added) {
 
 std::vector<vkx::device> test::devices() {
   if (mode() == "cpu") return {vkx::cpu()};
+  if (std::getenv("VKX_TEST_WITHOUT_CPU") != nullptr) return {vkx::vulkan()};
   return {vkx::cpu(), vkx::vulkan()};
 }
 

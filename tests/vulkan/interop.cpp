@@ -1,4 +1,5 @@
 // vkx on an application's device: header-only, and under the Vulkan-Hpp settings that take the most away.
+#undef VKX_COMPILED  // the linter defines it for every file
 #define VK_NO_PROTOTYPES
 #define VULKAN_HPP_NAMESPACE own_vk
 #define VULKAN_HPP_DISABLE_ENHANCED_MODE

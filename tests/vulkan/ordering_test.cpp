@@ -165,8 +165,8 @@ TEST_CASE_FIXTURE(slow_device, "barriers lie between the commands that conflict,
 }
 
 TEST_CASE_FIXTURE(slow_device, "memory that queued work still reads is not used again") {
-  std::vector<tensor<float>> results;
-  for (int i = 0; i < 300; ++i) results.emplace_back(vkx::from_host({static_cast<float>(i)}, dev) + 1);
+  std::vector<tensor<float>> results(300);
+  for (int i = 0; i < 300; ++i) results.begin()[i] = vkx::from_host({static_cast<float>(i)}, dev) + 1;
   int wrong = 0;
   for (int i = 0; i < 300; ++i) wrong += results.begin()[i].item() != static_cast<float>(i + 1) ? 1 : 0;
   CHECK_EQ(wrong, 0);

@@ -32,6 +32,10 @@ class shader_printer {
   }
 
  private:
+  /// Four copies of a longer program take a driver long to compile, and can be more than SwiftShader
+  /// survives.
+  static constexpr std::size_t longest_unrolled = 400;
+
   bool uses_int64() const { return code_.uses_int64() || fold_code_.uses_int64(); }
   bool shuffles() const { return layout_.folds && limits_.has_subgroup_shuffle; }
 
@@ -168,11 +172,14 @@ $4)",
       lines += indent + each(k, k + 1, "$1 x$0[4] = load$0(offsets(at$0, stride$0, last)") +
                each(first, indices, " + detour$0(offsets(at$0, stride$0, last), last)") + ");\n";
     }
-    for (const char* element : {"[0]", "[1]", "[2]", "[3]"}) {
-      const std::string pattern = std::string(", x$0") + element;
-      const std::string arguments = each(outputs(), end, pattern) + each(0, outputs(), pattern);
-      lines += fill("$0compute($1);\n", {indent, arguments.substr(2)});
-    }
+    const auto call = [&](const char* element) {
+      const std::string pattern = join({", x$0[", element, "]"});
+      return fill("compute($0);\n",
+                  {(each(outputs(), end, pattern) + each(0, outputs(), pattern)).substr(2)});
+    };
+    if (code_.code.size() > longest_unrolled)
+      return lines + indent + "for (int i = 0; i < 4; ++i) " + call("i");
+    for (const char* element : {"0", "1", "2", "3"}) lines += indent + call(element);
     return lines;
   }
 
