@@ -34,7 +34,7 @@ inline void check(const std::uint8_t* bytes, std::size_t size, const auto& load,
 /// NaN matches NaN, whatever its payload.
 template <class T>
 bool same_values(const vkx::tensor<T>& a, const vkx::tensor<T>& b) {
-  return a.shape() == b.shape() && vkx::all(a == b || (a != a && b != b)).item();
+  return a.shape() == b.shape() && vkx::all(a == b || (vkx::isnan(a) && vkx::isnan(b))).item();
 }
 
 }  // namespace fuzz
