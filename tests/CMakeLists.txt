@@ -48,6 +48,9 @@ foreach(name IN ITEMS expr_tensor expr_assign expr_layouts expr_indexing sparse_
   set_tests_properties(${name}_staging PROPERTIES ENVIRONMENT VKX_TEST_MODE=staging)
 endforeach()
 
+set_property(TEST runtime_threads runtime_threads_staging vulkan_ordering vulkan_ordering_staging vulkan_faults APPEND
+  PROPERTY ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/others_leaks.txt)
+
 # As an application builds it: header-only, with a main of its own.
 add_executable(vulkan_interop vulkan/interop.cpp)
 target_link_libraries(vulkan_interop PRIVATE vkx::vkx doctest::doctest)
