@@ -74,8 +74,9 @@ struct fields {
   }
 };
 
-void add_stencil(std::int64_t side) {
-  const std::string workload = "stencil_" + std::to_string(side);
+void add_stencil(int unscaled_side) {
+  const std::string workload = "stencil_" + std::to_string(unscaled_side);
+  const std::int64_t side = std::llround(unscaled_side * std::sqrt(bench::scale));
   const std::int64_t bytes = 16 * side * side;
   bench::add_vkx(workload, bytes, [=](const vkx::device& dev) {
     return [grid = fields(side, dev)] { grid.step_with_vkx(); };
@@ -120,9 +121,7 @@ void add_take(const char* workload) {
 }
 
 void add_workloads() {
-  add_stencil(256);
-  add_stencil(1024);
-  add_stencil(std::llround(std::sqrt(bench::large)));
+  for (const int side : {256, 1024, 4096}) add_stencil(side);
   add_take<1>("take");
   add_take<3>("take_short_rows");
 }

@@ -75,7 +75,7 @@ class host_pool {
   static void* fresh(std::size_t bytes) {
     void* const block = ::operator new(bytes, std::nothrow);
 #ifdef __linux__
-
+    // Huge pages take far fewer faults to fill.
     if (block != nullptr && bytes >= std::size_t{4} << 20)
       madvise(aligned_up(block, page_bytes), bytes - page_bytes, MADV_HUGEPAGE);
 #endif
