@@ -130,6 +130,15 @@ DEVICE_TEST("a float saturates into an integer, and NaN gives 0") {
   CHECK_VALUES(u64, 0, 0, 200, 1ULL << 31, 1ULL << 63, UINT64_MAX, 0);
 }
 
+DEVICE_TEST("a cast there and back keeps its rounding") {
+  const auto [through_float, through_int, int_through_float] = test::together(
+      cast<double>(cast<float>(tensor<double>{1 + 0x1p-40})), cast<float>(cast<int>(tensor<float>{-2.75F})),
+      cast<int>(cast<float>(tensor<int>{(1 << 24) + 1})));
+  CHECK_VALUES(through_float, 1);
+  CHECK_VALUES(through_int, -2);
+  CHECK_VALUES(int_through_float, 1 << 24);
+}
+
 DEVICE_TEST("16-bit floats round to nearest even, once") {
   check_rounding<float16>(0, 0x7c00);
   check_rounding<bfloat16>(0x80, 0x7f80);

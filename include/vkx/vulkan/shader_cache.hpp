@@ -44,7 +44,7 @@ class shader_cache {
 
     const std::string name = join({"vkx ", kind, " ", fingerprint(source.text).substr(0, 8)});
     spirv code = spirv_for(name, source.text);
-    make_fma_precise(code);
+    complete_precise(code);
     request_float_controls(code, can.float32, source.uses_float64 ? can.float64 : float_controls{});
     const descriptor_layout& layout = layouts_.try_emplace(buffers, gpu_, buffers).first->second;
     return &by_source_.try_emplace(source.text, gpu_, disk_, name, code, layout).first->second;

@@ -21,6 +21,11 @@ struct spirv_cursor {
     execution_mode = 16,
     capability = 17,
     decorate = 71,
+    float_to_unsigned = 109,
+    float_to_signed = 110,
+    signed_to_float = 111,
+    unsigned_to_float = 112,
+    float_to_float = 115,
   };
 
   static constexpr std::uint32_t first_word(opcode op, std::uint32_t words) { return words << 16 | op; }
@@ -28,6 +33,14 @@ struct spirv_cursor {
   explicit spirv_cursor(spirv& module) : at(module.begin() + 5) {}  // after the header
 
   bool is(opcode op) const { return (*at & 0xffffU) == op; }
+  bool is_fma() const {
+    constexpr std::uint32_t fma = 50;  // in GLSL.std.450, the only set that these shaders import
+    return is(extended_instruction) && at[4] == fma;
+  }
+  bool is_float_conversion() const {
+    return is(float_to_unsigned) || is(float_to_signed) || is(signed_to_float) || is(unsigned_to_float) ||
+           is(float_to_float);
+  }
   void advance() { at += *at >> 16; }
   void advance_to(opcode op) {
     while (!is(op)) advance();
@@ -36,14 +49,13 @@ struct spirv_cursor {
   spirv::iterator at;
 };
 
-/// glslang applies `precise` to operators, but not to `fma`. A driver may then split one and reassociate the
-/// parts, which ruins the error-free transforms; Mesa does so unless float controls are on.
-inline void make_fma_precise(spirv& module) {
-  constexpr std::uint32_t fma = 50;  // in GLSL.std.450, the only set that these shaders import
+/// glslang applies `precise` to operators, but not to `fma` or conversions. Mesa may then split an `fma` and
+/// reassociate the parts, or drop a conversion to a narrower type and back, with the rounding that it does.
+inline void complete_precise(spirv& module) {
   constexpr std::uint32_t no_contraction = 42;
   spirv decorations;
   for (spirv_cursor next(module); next.at != module.end(); next.advance()) {
-    if (next.is(spirv_cursor::extended_instruction) && next.at[4] == fma) {
+    if (next.is_fma() || next.is_float_conversion()) {
       decorations.insert(decorations.end(),
                          {spirv_cursor::first_word(spirv_cursor::decorate, 3), next.at[2], no_contraction});
     }
