@@ -27,6 +27,7 @@ struct operand {
 
   std::vector<double> values() const {
     std::vector<double> copied;
+    copied.reserve(places.size());
     for (const T* place : places) copied.push_back(static_cast<double>(*place));
     return copied;
   }

@@ -59,6 +59,7 @@ template <expression_range Parts>
 auto joined(joining how, const Parts& parts, std::int64_t axis) {
   using T = value_type_t<range_item_t<Parts>>;
   std::vector<domain> spaces;
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): a range need not know its size
   for (const auto& part : parts) spaces.push_back(*as_node(part).space());
   const std::vector<view> views = joined_views(how, spaces, axis, dtype_of<T>);
   const view* place = views.data();
