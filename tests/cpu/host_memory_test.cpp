@@ -14,9 +14,9 @@ TEST_CASE("a large block is reused, and one of no use makes way") {
   host_pool& pool = host_memory();
   void* const first = pool.take(9 * mebibyte);
   pool.give_back(first, 9 * mebibyte);
-  CHECK_EQ(pool.kept_bytes(), std::min(10 * mebibyte, host_pool::most_kept_bytes));
+  CHECK_EQ(pool.kept_bytes(), host_pool::keeps_blocks ? 10 * mebibyte : 0);
   void* const similar = pool.take(9 * mebibyte + 1000);
-  CHECK((similar == first || host_pool::most_kept_bytes == 0));
+  CHECK((similar == first || !host_pool::keeps_blocks));
   pool.give_back(similar, 9 * mebibyte + 1000);
   void* const larger = pool.take(20 * mebibyte);
   CHECK_EQ(pool.kept_bytes(), 0);
@@ -28,6 +28,15 @@ TEST_CASE("what is kept is bounded") {
     std::vector<void*> blocks(20);
     for (void*& block : blocks) block = host_memory().take(bytes);
     for (void* const block : blocks) host_memory().give_back(block, bytes);
-    CHECK_LE(host_memory().kept_bytes(), std::min(host_pool::most_kept_bytes, 18 * bytes));
+    CHECK_LE(host_memory().kept_bytes(), std::min(host_pool::always_kept_bytes, 18 * bytes));
   }
+}
+
+TEST_CASE("a huge block is kept only while as much is in use") {
+  host_pool& pool = host_memory();
+  void* const operand = pool.take(600 * mebibyte);
+  pool.give_back(pool.take(600 * mebibyte), 600 * mebibyte);
+  CHECK_EQ(pool.kept_bytes() >= 600 * mebibyte, host_pool::keeps_blocks);
+  pool.give_back(operand, 600 * mebibyte);
+  CHECK_EQ(pool.kept_bytes(), 0);
 }

@@ -1,7 +1,9 @@
 // Memory for tensors on the CPU. Fresh pages cost more than most kernels do, so large blocks are reused.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -13,45 +15,54 @@
 #endif
 
 #include "vkx/core/error.hpp"
+#include "vkx/cpu/scratch.hpp"
 
 namespace vkx::detail {
 
 inline constexpr std::size_t page_bytes = 4096;
 
 inline std::byte* aligned_up(void* address, std::size_t alignment) {
-  return static_cast<std::byte*>(address) + (0 - reinterpret_cast<std::uintptr_t>(address)) % alignment;
+  return static_cast<std::byte*>(address) + bytes_to_multiple(address, alignment);
 }
 
-/// Keeps the last few large blocks that were given back. Any thread may use it.
+/// Keeps the last few large blocks that were given back: as many bytes as are in use, or `always_kept_bytes`
+/// if that is more. Any thread may use it.
 class host_pool {
  public:
 #ifdef VKX_SANITIZED
-  static constexpr std::size_t most_kept_bytes = 0;  // or a use after free would go unseen
+  static constexpr bool keeps_blocks = false;  // or a use after free would go unseen
 #else
-  static constexpr std::size_t most_kept_bytes = std::size_t{512} << 20;
+  static constexpr bool keeps_blocks = true;
 #endif
+  static constexpr std::size_t always_kept_bytes = std::size_t{512} << 20;
 
   VKX_OUTLINE void* take(std::size_t wanted, std::size_t padding = 0) {
     const std::size_t bytes = size_class(wanted + padding);
-    void* block = bytes < least_kept_bytes ? nullptr : reuse(bytes);
+    void* block = is_pooled(bytes) ? reuse(bytes) : nullptr;
     if (block == nullptr) block = fresh(bytes);
-    if (block != nullptr) return block;
-    {
+    if (block == nullptr) {
       const std::lock_guard lock(guard_);
       release_oldest(kept_bytes_);
+      block = fresh(bytes);
     }
-    block = fresh(bytes);
     if (block == nullptr) fail<out_of_memory>("allocate", "the host has no room for ", wanted, " bytes");
+    if (is_pooled(bytes)) used_bytes_ += bytes;
     return block;
   }
 
   VKX_OUTLINE void give_back(void* block, std::size_t wanted, std::size_t padding = 0) {
     const std::size_t bytes = size_class(wanted + padding);
-    if (bytes < least_kept_bytes || bytes > most_kept_bytes) return ::operator delete(block);
+    if (!is_pooled(bytes)) return ::operator delete(block);
     const std::lock_guard lock(guard_);
-    while (count_ == kept_.size() || kept_bytes_ + bytes > most_kept_bytes) release_oldest(1);
-    kept_[count_++] = {block, bytes};
-    kept_bytes_ += bytes;
+    const std::size_t most = std::max<std::size_t>(used_bytes_ -= bytes, always_kept_bytes);
+    if (bytes > most) {
+      ::operator delete(block);
+    } else {
+      if (count_ == kept_.size()) release_oldest(1);
+      kept_[count_++] = {block, bytes};
+      kept_bytes_ += bytes;
+    }
+    if (kept_bytes_ > most) release_oldest(kept_bytes_ - most);
   }
 
   std::size_t kept_bytes() {
@@ -66,6 +77,8 @@ class host_pool {
     void* block;
     std::size_t bytes;
   };
+
+  static bool is_pooled(std::size_t bytes) { return keeps_blocks && bytes >= least_kept_bytes; }
 
   /// Similar sizes share blocks. The excess is never touched, so it takes no memory.
   static std::size_t size_class(std::size_t bytes) {
@@ -111,6 +124,7 @@ class host_pool {
   std::array<kept_block, 16> kept_{};  // oldest first
   std::size_t count_ = 0;
   std::size_t kept_bytes_ = 0;
+  std::atomic<std::size_t> used_bytes_ = 0;
 };
 
 /// Never destroyed, so that static tensors may outlive main.

@@ -3,11 +3,19 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <memory_resource>
 
 namespace vkx::detail {
 
 inline constexpr std::size_t cache_line = 64;
+
+/// How far it is to the next multiple of `alignment`.
+inline std::int64_t bytes_to_multiple(const void* address, std::size_t alignment) {
+  return static_cast<std::int64_t>((0 - reinterpret_cast<std::uintptr_t>(address)) % alignment);
+}
+
+inline std::int64_t bytes_to_line(const void* address) { return bytes_to_multiple(address, cache_line); }
 
 /// Comes from the stack, unless an expression has very many operands.
 class scratch {
