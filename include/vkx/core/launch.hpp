@@ -27,8 +27,12 @@ struct loop_arguments {
   const std::byte* const* inputs;
   const scalar_argument* scalars;
   const void* const* functions;
-  std::int64_t count;  ///< A multiple of the kernel's width.
-  bool stream;         ///< Write past the cache. Every output must start on a cache line.
+  std::int64_t count;             ///< A multiple of the kernel's width.
+  std::int64_t rows;              ///< How many such runs there are,
+  const std::int64_t* row_steps;  ///< and the bytes between them in each output, then in each input.
+  std::int64_t read_ahead;        ///< As in `launch`.
+  bool stream;                    ///< Write past the cache. Every output's runs must start on cache lines.
+  bool holds;  ///< Each of the kernel's `held_inputs` is one value along a run, and has just a vector of it.
 };
 
 /// Where a shader finds each input and scalar, once repeats are merged.
@@ -43,6 +47,9 @@ struct kernel {
   int width;
   void (*loop)(const loop_arguments&);
   void (*trace)(program&, const trace_arguments&);
+  /// A bit for each input that a reduction made. Where all of them are constant along a run, the loop can
+  /// work out what depends on them alone just once.
+  std::uint64_t held_inputs = 0;
 };
 
 /// A block of dense rows in host memory.
@@ -73,10 +80,10 @@ struct launch {
   std::span<const void* const> functions = {};  ///< The lambdas given to `map`.
   /// If set, just one output has storage, and the axes along which it broadcasts are folded into it.
   const reducer* fold = nullptr;
-  /// Optional: the kernel's CPU loop with that fold in its registers. It writes one element for each
-  /// `condensation` that it reads, and its width counts those read.
+  /// Optional: the kernel's CPU loop with that fold in its registers. It writes one vector for each
+  /// `condensation` that it reads, and one for what is left of a run.
   const kernel* condensing = nullptr;
-  /// A hint to the CPU: the elements this far past those that the kernel reads will be wanted next.
+  /// A hint to a CPU kernel with `held_inputs`: the elements this far past those it reads are wanted next.
   std::int64_t read_ahead = 0;
 };
 

@@ -1,6 +1,7 @@
 // Runs a kernel over two-dimensional blocks, packing into tiles the operands that are not dense.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <new>
@@ -34,18 +35,36 @@ class block_runner {
     for (std::size_t i = 0; i < operands_; ++i) {
       tile* const made = new (tiles_ + i) tile{};
       if (is_dense_in_block(plan, plan.operands[i], joins_rows_)) continue;
-      made->is_repeated = i >= outputs_ && repeats_along_rows(work, plan, plan.operands[i]);
-      if (made->is_repeated) dense_.hold_still(i);
-      const auto bytes = limit.rows * pitch(made->is_repeated ? dense_runner::repeats : limit.columns,
+      made->copies = joins_rows_ ? 0 : copies_for_a_row(work, plan, i);
+      if (made->copies == dense_runner::repeats)
+        dense_.hold_still(i);
+      else if (made->copies > 0)
+        dense_.hold(i);
+      const auto bytes = limit.rows * pitch(made->copies > 0 ? made->copies : limit.columns,
                                             plan.operands[i].elements->element_bytes());
       made->first = memory_.take<std::byte>(static_cast<std::size_t>(bytes));
     }
   }
 
-  /// Whether an input is one value along each of some long rows, so that a short tile can stand for a row.
-  static bool repeats_along_rows(const launch& work, const walk& plan, const walk::operand& input) {
-    return work.code != nullptr && !input.elements->detours && input.strides[plan.rank() - 1] == 0 &&
-           plan.extents[plan.rank() - 1] > dense_runner::repeats;
+  /// If an input is one value along each row, how many copies of that can stand for the row. Otherwise 0.
+  static std::int64_t copies_for_a_row(const launch& work, const walk& plan, std::size_t operand) {
+    const std::size_t outputs = work.outputs.size();
+    const auto is_level = [&](std::size_t input) {
+      return !work.inputs[input]->detours && plan.operands[outputs + input].strides[plan.rank() - 1] == 0;
+    };
+    if (work.code == nullptr || operand - outputs >= work.inputs.size() || !is_level(operand - outputs))
+      return 0;
+    bool is_held = false;
+    for (std::uint64_t left = work.code->held_inputs; left != 0; left &= left - 1) {
+      const auto input = static_cast<std::size_t>(std::countr_zero(left));
+      is_held = is_held || input == operand - outputs;
+      if (!is_level(input)) {
+        is_held = false;
+        break;
+      }
+    }
+    if (is_held) return work.code->width;
+    return plan.extents[plan.rank() - 1] > dense_runner::repeats ? dense_runner::repeats : 0;
   }
 
   /// Whether the operand needs no tile.
@@ -58,10 +77,16 @@ class block_runner {
   VKX_OUTLINE void run(const block_place& block, bool condenses = false) {
     const auto& [index, rows, columns] = block;
     for (std::size_t i = 0; i < operands_; ++i) prepare(i, block);
-    for (std::int64_t row = 0; row < (joins_rows_ ? 1 : rows); ++row) {
-      for (std::size_t i = 0; i < operands_; ++i) dense_.pointers[i] = tiles_[i].dense.at(row, 0);
-      if (row + 1 < rows && !joins_rows_ && columns <= tile_elements / 4) prefetch_row(row + 1, columns);
-      condenses ? dense_.run_condensing(columns) : dense_.run(joins_rows_ ? rows * columns : columns);
+    point_at(0);
+    if (condenses) {
+      dense_.run_condensing(rows, columns);
+    } else if (joins_rows_) {
+      dense_.run(rows * columns);
+    } else if (!dense_.run_together(rows, columns)) {
+      for (std::int64_t row = 0; row < rows; ++row) {
+        point_at(row);
+        dense_.run(columns);
+      }
     }
     for (std::size_t i = 0; i < outputs_; ++i) {
       const view& output = *plan_.operands[i].elements;
@@ -88,7 +113,7 @@ class block_runner {
     std::int64_t offset = std::numeric_limits<std::int64_t>::min();
     std::int64_t rows = 0;
     std::int64_t columns = 0;
-    bool is_repeated = false;
+    std::int64_t copies = 0;  // of one value, if those stand for a row
   };
 
   static bool has_dense_strides(const walk& plan, const walk::operand& operand, bool joins_rows) {
@@ -102,20 +127,17 @@ class block_runner {
     return columns * bytes + (joins_rows_ ? 0 : std::int64_t{cache_line});
   }
 
-  /// The processor does not foresee short runs that lie far apart.
-  void prefetch_row(std::int64_t row, std::int64_t columns) const {
-    for (std::size_t i = outputs_; i < operands_; ++i) {
-      const block_layout& own = tiles_[i].dense;
-      if (tiles_[i].first != nullptr || own.row_step <= 2 * columns * own.column_step) continue;
-      for (std::int64_t at = 0; at < columns * own.column_step; at += cache_line)
-        prefetch(own.at(row, 0), at);
+  void point_at(std::int64_t row) {
+    for (std::size_t i = 0; i < operands_; ++i) {
+      dense_.pointers[i] = tiles_[i].dense.at(row, 0);
+      dense_.row_steps[i] = tiles_[i].dense.row_step;
     }
   }
 
   void prepare(std::size_t i, const block_place& block) {
     const walk::operand& operand = plan_.operands[i];
     tile& own = tiles_[i];
-    const std::int64_t columns = own.is_repeated ? dense_runner::repeats : block.columns;
+    const std::int64_t columns = own.copies > 0 ? own.copies : block.columns;
     const int bytes = operand.elements->element_bytes();
     const block_layout packed{own.first, pitch(columns, bytes), bytes};
     if (const detour_list* const detours = operand.elements->detours.get()) {
@@ -131,7 +153,7 @@ class block_runner {
     }
     // A broadcast operand often gives the same tile again.
     if (offset == own.offset && block.rows <= own.rows && columns == own.columns) return;
-    own = {own.first, packed, offset, block.rows, columns, own.is_repeated};
+    own = {own.first, packed, offset, block.rows, columns, own.copies};
     if (i >= outputs_) pack(packed, operand, offset, block.rows, columns);
   }
 

@@ -38,27 +38,45 @@ void with_constant_size(std::int64_t bytes, const Use& use) {
 
 inline namespace VKX_ISA {
 
+/// Fills each dense row with the one element of that row in `from`, and says how many rows it has done.
+/// Stores are of one width, and may run on into the next row if that comes right after.
+template <std::size_t Bytes>
+std::int64_t repeat_elements(block_layout to, block_layout from, std::int64_t rows, std::int64_t columns) {
+  constexpr std::int64_t store_bytes = 16;
+  const std::int64_t row_bytes = columns * std::int64_t{Bytes};
+  if (row_bytes < store_bytes)
+    rows = to.row_step == row_bytes ? std::max<std::int64_t>(rows - store_bytes, 0) : 0;
+  const std::int64_t last = std::max<std::int64_t>(row_bytes - store_bytes, 0);
+  for (std::int64_t row = 0; row < rows; ++row) {
+    std::array<std::byte, store_bytes> pattern;
+    VKX_UNROLL
+    for (std::size_t at = 0; at < pattern.size(); at += Bytes)
+      std::memcpy(&pattern[at], from.at(row, 0), Bytes);
+    std::byte* const target = to.at(row, 0);
+    for (std::int64_t at = 0; at < last; at += store_bytes) std::memcpy(target + at, &pattern, store_bytes);
+    std::memcpy(target + last, &pattern, store_bytes);
+  }
+  return rows;
+}
+
 template <std::size_t Bytes>
 void copy_elements(block_layout to, block_layout from, std::int64_t rows, std::int64_t columns) {
+  if (to.column_step == Bytes && from.column_step == 0 && columns > 0) {
+    const std::int64_t done = repeat_elements<Bytes>(to, from, rows, columns);
+    to.first = to.at(done, 0);
+    from.first = from.at(done, 0);
+    rows -= done;
+  }
   if (columns < 8 && rows > columns) {  // keep the inner loop long
     std::swap(rows, columns);
     std::swap(to.row_step, to.column_step);
     std::swap(from.row_step, from.column_step);
   }
   for (std::int64_t row = 0; row < rows; ++row) {
-    std::byte* target = to.at(row, 0);
-    const std::byte* source = from.at(row, 0);
-    std::int64_t left = columns;
-    if (to.column_step == Bytes && from.column_step == 0) {
-      std::array<std::byte, 32> pattern;
-      VKX_UNROLL
-      for (std::size_t at = 0; at < pattern.size(); at += Bytes) std::memcpy(&pattern[at], source, Bytes);
-      for (constexpr std::int64_t each = 32 / Bytes; left >= each; left -= each, target += pattern.size()) {
-        std::memcpy(target, pattern.data(), pattern.size());
-      }
-    }
+    std::byte* const target = to.at(row, 0);
+    const std::byte* const source = from.at(row, 0);
     VKX_UNROLL_BY(4)
-    for (std::int64_t i = 0; i < left; ++i)
+    for (std::int64_t i = 0; i < columns; ++i)
       std::memcpy(target + i * to.column_step, source + i * from.column_step, Bytes);
   }
 }
@@ -113,7 +131,7 @@ void transpose_elements(block_layout to, block_layout from, std::int64_t rows, s
 
 /// A `memcpy` that writes past the cache.
 inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
-  std::size_t done = std::min(bytes, (0 - reinterpret_cast<std::uintptr_t>(to)) % cache_line);
+  std::size_t done = std::min(bytes, static_cast<std::size_t>(bytes_to_line(to)));
   std::memcpy(to, from, done);
 #if VKX_REGISTER_BYTES != 0
   for (; done + reg::bytes <= bytes; done += reg::bytes)

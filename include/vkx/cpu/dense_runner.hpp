@@ -20,7 +20,8 @@ class dense_runner {
         operands_(work.outputs.size() + work.inputs.size()),
         stream_(stream),
         steps_(memory.take<std::int64_t>(operands_)),
-        pointers(memory.take<std::byte*>(2 * operands_)) {
+        pointers(memory.take<std::byte*>(2 * operands_)),
+        row_steps(memory.take<std::int64_t>(operands_)) {
     for (std::size_t i = 0; i < operands_; ++i) steps_[i] = static_cast<std::int64_t>(element_bytes(i));
   }
   dense_runner(const dense_runner&) = delete;
@@ -34,8 +35,12 @@ class dense_runner {
     steps_[operand] = 0;
     longest_call_ = repeats;
   }
-  /// Says that no output is an input too,
-  /// so the end of a run may be a whole vector that overlaps the one before.
+  /// The same for each of the kernel's `held_inputs`, which need only one vector of copies.
+  void hold(std::size_t operand) {
+    steps_[operand] = 0;
+    holds_ = true;
+  }
+  /// Says that no output is an input too, so a run may end with a vector that overlaps the one before.
   void allow_overlap() { may_overlap_ = true; }
 
   static constexpr std::int64_t repeats = 512;  // a multiple of every width
@@ -49,22 +54,38 @@ class dense_runner {
       return advance(count);
     }
     if (stream_) {
-      const std::size_t to_line = (cache_line - misalignment(0)) % cache_line / element_bytes(0);
-      const std::int64_t head = std::min(count, static_cast<std::int64_t>(to_line));
+      const std::int64_t head = std::min(count, bytes_to_line(pointers[0]) / steps_[0]);
       run_any(head, false);
       count -= head;
     }
     bool is_aligned = stream_;
-    for (std::size_t i = 0; i < work_.outputs.size(); ++i) is_aligned = is_aligned && misalignment(i) == 0;
+    for (std::size_t i = 0; i < work_.outputs.size(); ++i)
+      is_aligned = is_aligned && bytes_to_line(pointers[i]) == 0;
     run_any(count, is_aligned);
   }
 
-  /// The same with the launch's condensing loop. `count` is a multiple of that loop's width.
-  void run_condensing(std::int64_t count) {
+  /// Runs several rows, `row_steps` apart, in one go. Returns false if they need to run one by one.
+  bool run_together(std::int64_t rows, std::int64_t count) {
+    if (work_.code == nullptr || count > longest_call_) return false;
+    const std::int64_t width = work_.code->width;
+    const std::int64_t rest = count & (width - 1);
+    if (count < width || (rest != 0 && (!may_overlap_ || stream_))) return false;
+    for (std::size_t i = 0; stream_ && i < work_.outputs.size(); ++i) {
+      if (bytes_to_line(pointers[i]) != 0 || row_steps[i] % std::int64_t{cache_line} != 0) return false;
+    }
+    call(*work_.code, pointers, count - rest, stream_, rows);
+    if (rest == 0) return true;
+    advance(count - width);
+    call(*work_.code, pointers, width, false, rows);
+    return true;
+  }
+
+  /// The same with the launch's condensing loop, which takes any rows of whole vectors.
+  void run_condensing(std::int64_t rows, std::int64_t count) {
     for (std::int64_t left = count; left > 0; left -= longest_call_) {
       const std::int64_t part = std::min(left, longest_call_);
       std::byte* const next_output = pointers[0] + part / condensation * steps_[0];
-      call(*work_.condensing, pointers, part, false);
+      call(*work_.condensing, pointers, part, false, rows);
       advance(part);
       pointers[0] = next_output;
     }
@@ -79,24 +100,13 @@ class dense_runner {
         (i < outputs ? work_.outputs[i] : work_.inputs[i - outputs])->element_bytes());
   }
 
-  std::size_t misalignment(std::size_t i) const {
-    return reinterpret_cast<std::uintptr_t>(pointers[i]) % cache_line;
-  }
-
-  void call(const kernel& code, std::byte* const* at, std::int64_t count, bool stream) const {
-    code.loop({at, at + work_.outputs.size(), work_.scalars.data(), work_.functions.data(), count, stream});
-  }
-
-  void fetch_ahead(std::int64_t count) const {
-    for (std::size_t i = work_.outputs.size(); i < operands_; ++i) {
-      const std::int64_t step = steps_[i];
-      for (std::int64_t at = 0; at < count * step; at += cache_line)
-        prefetch(pointers[i], at + work_.read_ahead * step);
-    }
+  void call(const kernel& code, std::byte* const* at, std::int64_t count, bool stream,
+            std::int64_t rows = 1) const {
+    code.loop({at, at + work_.outputs.size(), work_.scalars.data(), work_.functions.data(), count, rows,
+               row_steps, work_.read_ahead, stream, holds_});
   }
 
   void advance(std::int64_t count) {
-    if (work_.read_ahead != 0) fetch_ahead(count);
     for (std::size_t i = 0; i < operands_; ++i) pointers[i] += count * steps_[i];
   }
 
@@ -135,12 +145,14 @@ class dense_runner {
   std::size_t operands_;
   bool stream_;
   bool may_overlap_ = false;
+  bool holds_ = false;
   std::int64_t* steps_;
-  std::int64_t longest_call_ = work_.read_ahead != 0 ? repeats : max_elements;
+  std::int64_t longest_call_ = max_elements;
   std::byte* edges_ = nullptr;
 
  public:
-  std::byte** const pointers;  ///< The outputs, then the inputs.
+  std::byte** const pointers;     ///< The outputs, then the inputs.
+  std::int64_t* const row_steps;  ///< In bytes.
 };
 
 }  // namespace vkx::detail

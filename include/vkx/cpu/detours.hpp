@@ -6,71 +6,29 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
-#include <cstring>
 #include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
 
-#include "vkx/core/bad_index.hpp"
+#include "vkx/cpu/gather.hpp"
 #include "vkx/cpu/operand_blocks.hpp"
 #include "vkx/cpu/threads.hpp"
 
 namespace vkx::detail {
 
-template <class Index, class Use>
-void for_each_looked_up(const detour& path, std::int64_t at, std::int64_t step, std::int64_t count, Use use) {
-  const auto* const indices = reinterpret_cast<const Index*>(path.indices.memory->host) + at;
-  const std::int64_t extent = path.extent;
-  const std::int64_t stride = path.stride;
-  for (std::int64_t i = 0; i < count; ++i) {
-    const Index index = indices[i * step];
-    auto place = static_cast<std::int64_t>(+index);
-    if (std::is_signed_v<Index> && place < 0) place += extent;
-    if (static_cast<std::uint64_t>(place) >= static_cast<std::uint64_t>(extent)) refuse_index(index, extent);
-    use(i, place * stride);
-  }
-}
-
-/// Calls `use(i, term)` with a detour's term for each of `count` indices, which lie `step` apart from `at`
-/// on. Refuses a bad one.
-template <class Use>
-void for_each_term(const detour& path, std::int64_t at, std::int64_t step, std::int64_t count, Use use) {
-  switch (path.indices.type) {
-    case dtype::int8: return for_each_looked_up<std::int8_t>(path, at, step, count, use);
-    case dtype::uint8: return for_each_looked_up<std::uint8_t>(path, at, step, count, use);
-    case dtype::int16: return for_each_looked_up<std::int16_t>(path, at, step, count, use);
-    case dtype::uint16: return for_each_looked_up<std::uint16_t>(path, at, step, count, use);
-    case dtype::int32: return for_each_looked_up<std::int32_t>(path, at, step, count, use);
-    case dtype::uint32: return for_each_looked_up<std::uint32_t>(path, at, step, count, use);
-    case dtype::int64: return for_each_looked_up<std::int64_t>(path, at, step, count, use);
-    case dtype::uint64: return for_each_looked_up<std::uint64_t>(path, at, step, count, use);
-    default:
-      for (std::int64_t i = 0; i < count; ++i) use(i, at + i * step < 0 ? path.turn() : 0);
-  }
-}
-
-/// Adds those terms to `offsets`. Given the `elements` that these then lead to, it starts fetching them, so
-/// that the arithmetic overlaps the wait for memory.
+/// Adds a detour's terms to `offsets`, for indices that lie `step` apart from `at` on.
 VKX_OUTLINE void add_detour(const detour& path, std::int64_t at, std::int64_t step,
-                            std::span<std::int64_t> offsets, const std::byte* elements = nullptr,
-                            std::int64_t bytes = 0) {
-  for_each_term(path, at, step, std::ssize(offsets),
-                [=, first = offsets.data()](std::int64_t i, std::int64_t term) {
-                  first[i] += term;
-                  if (elements != nullptr) prefetch(elements, first[i] * bytes);
-                });
-}
-
-/// Row `i` of `to` gets `width` elements, `stride` apart, from `offsets[i]` on.
-template <std::int64_t Bytes>
-void copy_from_offsets(block_layout to, const std::byte* from, std::span<const std::int64_t> offsets,
-                       std::int64_t width, std::int64_t stride) {
-  for (std::int64_t column = 0; column < width; ++column) {
-    std::int64_t row = 0;
-    for (const std::int64_t offset : offsets)
-      std::memcpy(to.at(row++, column), from + (offset + column * stride) * Bytes, Bytes);
+                            std::span<std::int64_t> offsets) {
+  if (path.wraps()) {
+    for (std::int64_t& offset : offsets) offset += std::exchange(at, at + step) < 0 ? path.turn() : 0;
+    return;
   }
+  with_indices(path, [=, extent = path.extent, stride = path.stride](const auto* indices) {
+    indices += at;
+    for (std::int64_t i = 0; i < std::ssize(offsets); ++i)
+      offsets.begin()[i] += checked_place(indices[i * step], extent) * stride;
+  });
 }
 
 /// How many of a wrap's indices, from `first` on, have its sign.
@@ -127,7 +85,7 @@ class detoured_input {
                columns < block.columns) {
       copy_part(0, 0, block.rows, columns);
       copy_part(0, columns, block.rows, block.columns - columns);
-    } else if (is_narrow && (block.columns == 1 || !any_follows(across_))) {
+    } else if (block.columns == 1 || (!any_follows(across_) && (is_narrow || has_runs()))) {
       gather(tile, block.index, down_, block.rows, block.columns);
     } else if (is_narrow) {
       for (std::int64_t column = 0; column < block.columns; ++column) copy_part(0, column, block.rows, 1);
@@ -155,6 +113,8 @@ class detoured_input {
     return fewest;
   }
 
+  bool has_runs() const { return input_.elements->memory && input_.strides[across_] == 1; }
+
   bool any_follows(int axis) const {
     return std::any_of(indices_, indices_ + detours_.size(),
                        [&](const walk::operand& each) { return each.strides[axis] != 0; });
@@ -164,28 +124,48 @@ class detoured_input {
   void gather(block_layout to, shape index, int axis, std::int64_t count, std::int64_t width) const {
     const storage* const memory = input_.elements->memory.get();
     const std::int64_t bytes = input_.elements->element_bytes();
+    const bool is_one_run = memory != nullptr && (width == 1 || has_runs());
+    if (is_one_run && gathers_at_once(to, index, axis, count, width * bytes)) return;
     std::array<std::int64_t, gathered_run> room;
     for (std::int64_t done = 0; done < count; done += gathered_run, index[axis] += gathered_run) {
       const std::span offsets(room.data(), static_cast<std::size_t>(std::min(count - done, gathered_run)));
       std::int64_t next = input_.offset_at(index);
       const std::int64_t step = input_.strides[axis];
       for (std::int64_t& offset : offsets) offset = std::exchange(next, next + step);
-      for (std::size_t i = 0; i < detours_.size(); ++i) {
-        const bool is_last = i + 1 == detours_.size() && memory != nullptr;
-        add_detour(detours_[i], indices_[i].offset_at(index), indices_[i].strides[axis], offsets,
-                   is_last ? memory->host : nullptr, bytes);
-      }
+      for (std::size_t i = 0; i < detours_.size(); ++i)
+        add_detour(detours_[i], indices_[i].offset_at(index), indices_[i].strides[axis], offsets);
 
-      const block_layout part{to.at(done, 0), to.row_step, to.column_step};
-      if (memory != nullptr) {
-        with_constant_size(bytes, [&](auto size) {
-          copy_from_offsets<size>(part, memory->host, offsets, width, input_.strides[across_]);
-        });
-      } else {
-        std::int64_t row = 0;
-        for (const std::int64_t offset : offsets) pack({part.at(row++, 0), 0, 0}, input_, offset, 1, width);
+      if (memory == nullptr) {
+        std::int64_t row = done;
+        for (const std::int64_t offset : offsets) pack({to.at(row++, 0), 0, 0}, input_, offset, 1, width);
+        continue;
+      }
+      for (std::int64_t column = 0; column < (is_one_run ? 1 : width); ++column) {
+        const offset_runs runs{memory->host + column * input_.strides[across_] * bytes, room.data(), bytes};
+        copy_runs({to.at(done, column), to.row_step, 0}, runs, std::ssize(offsets),
+                  is_one_run ? width * bytes : bytes);
       }
     }
+  }
+
+  /// The usual `take`: one look-up with dense indices of a usual type, and nothing else that moves.
+  bool gathers_at_once(block_layout to, const shape& index, int axis, std::int64_t count,
+                       std::int64_t run_bytes) const {
+    const detour& path = detours_[0];
+    if (detours_.size() > 1 || path.wraps() || input_.strides[axis] != 0 || indices_->strides[axis] != 1)
+      return false;
+    const std::int64_t bytes = input_.elements->element_bytes();
+    bool is_done = false;
+    with_indices(path, [&]<class Index>(const Index* indices) {
+      if constexpr (std::is_signed_v<Index> && sizeof(Index) >= 4) {
+        const indexed_runs<Index> runs{input_.elements->memory->host + input_.offset_at(index) * bytes,
+                                       indices + indices_->offset_at(index), path.extent,
+                                       path.stride * bytes};
+        copy_runs(to, runs, count, run_bytes);
+        is_done = true;
+      }
+    });
+    return is_done;
   }
 
   const walk::operand& input_;
@@ -210,19 +190,20 @@ VKX_OUTLINE void check_indices(const view& input) {
     const view distinct = without_repeats(path.indices);
     const walk plan = plan_walk(distinct.extents, {}, std::array{&distinct});
     const int last = plan.rank() - 1;
-    shape runs = plan.extents;
-    runs[last] = divide_up(runs[last], gathered_run);
-    share_among_threads(
-        checked_size("take", runs), distinct.size >= parallel_elements,
-        [&](std::int64_t first, std::int64_t end) {
-          for (std::int64_t run = first; run < end; ++run) {
-            shape index = index_at(run, runs);
-            index[last] *= gathered_run;
-            const std::int64_t count = std::min(gathered_run, plan.extents[last] - index[last]);
-            for_each_term(path, plan.operands[0].offset_at(index), plan.operands[0].strides[last], count,
-                          [](std::int64_t, std::int64_t) {});
-          }
-        });
+    constexpr std::int64_t piece = 4096;
+    const std::int64_t step = plan.operands[0].strides[last];
+    shape pieces = plan.extents;
+    pieces[last] = divide_up(pieces[last], piece);
+    share_elements(checked_size("take", pieces), distinct.size, [&](std::int64_t first, std::int64_t end) {
+      for (std::int64_t number = first; number < end; ++number) {
+        shape index = index_at(number, pieces);
+        index[last] *= piece;
+        const std::int64_t count = std::min(piece, plan.extents[last] - index[last]);
+        const std::int64_t start = plan.operands[0].offset_at(index);
+        with_indices(path,
+                     [&](const auto* indices) { check_run(indices + start, step, count, path.extent); });
+      }
+    });
   }
 }
 

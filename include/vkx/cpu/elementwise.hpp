@@ -32,10 +32,9 @@ inline block_size arrange_blocks(const launch& work, walk& plan, bool& packs) {
     return {std::min<std::int64_t>(plan.extents[last - 1], 128), std::min<std::int64_t>(columns, 256), false};
   }
   packs = false;
-  for (const walk::operand& each : plan.operands) {
-    const bool is_input = &each - plan.operands.data() >= std::ssize(work.outputs);
-    packs = packs || !(block_runner::is_dense_in_block(plan, each, false) ||
-                       (is_input && block_runner::repeats_along_rows(work, plan, each)));
+  for (std::size_t i = 0; i < plan.operands.size(); ++i) {
+    packs = packs || !(block_runner::is_dense_in_block(plan, plan.operands[i], false) ||
+                       block_runner::copies_for_a_row(work, plan, i) > 0);
   }
   const std::int64_t most = packs ? tile_elements : 8 * tile_elements;
   return {std::max<std::int64_t>(most / columns, 1), std::min(most, columns), false};
@@ -74,20 +73,19 @@ VKX_OUTLINE void run_in_blocks(const launch& work, bool stream) {
     for (std::int64_t block = first; block < end; ++block)
       runner.run(locate_block(plan, limit, counts, block));
   };
-  share_among_threads(checked_size("eval", counts), work.space.size >= parallel_elements, run_blocks);
+  share_elements(checked_size("eval", counts), work.space.size, run_blocks);
 }
 
 /// Dense operands of one size are the common case, and need no plan.
 inline void run_elementwise(const launch& work) {
   const std::int64_t size = work.space.size;
-  const bool is_large = size >= parallel_elements;
-  const bool stream = is_large && should_stream(work);
+  const bool stream = size >= parallel_elements && should_stream(work);
   for (const auto views : {work.outputs, work.inputs}) {
     for (const view* each : views) {
       if (!each->memory || each->size != size || !each->is_dense()) return run_in_blocks(work, stream);
     }
   }
-  share_among_threads(divide_up(size, tile_elements), is_large, [&](std::int64_t first, std::int64_t end) {
+  share_elements(divide_up(size, tile_elements), size, [&](std::int64_t first, std::int64_t end) {
     scratch memory;
     dense_runner runner(work, stream, memory);
     std::byte** next = runner.pointers;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 
 #include "vkx/core/launch.hpp"
 #include "vkx/cpu/in_memory.hpp"
@@ -14,9 +15,17 @@ inline namespace VKX_ISA {
 template <class Op, class T>
 class block_folder {
  public:
-  static void each_row(const dense_rows& block, std::byte* results) {
+  static void each_row(const dense_rows& given, std::byte* results) {
+    const dense_rows block = given;
     for (std::int64_t row = 0; row < block.rows; ++row) {
-      narrow::store(results, row, fold_run(block.first + row * block.pitch, block.columns));
+      const std::byte* const first = block.first + row * block.pitch;
+      if (block.columns < width) {
+        fold_down<narrow>({first, sizeof(T), block.columns, 1}, 0, results + row * std::int64_t{sizeof(T)});
+      } else {
+        std::array<std::byte, width * sizeof(T)> lanes;
+        wide::store(lanes.data(), 0, fold_across<width / 2>(fold_to_vector(first, block.columns)));
+        narrow::store(results, row, narrow::load(lanes.data()));
+      }
     }
   }
 
@@ -59,39 +68,39 @@ class block_folder {
     return total;
   }
 
-  /// Of the lanes of one vector, by halves.
-  static typename narrow::V fold_across(const typename wide::V& x) {
-    std::array<std::byte, width * sizeof(T)> lanes;
-    wide::store(lanes.data(), 0, x);
-    std::array<typename narrow::V, width> values;
-    VKX_UNROLL
-    for (std::size_t i = 0; i < width; ++i)
-      values[i] = narrow::load(lanes.data(), static_cast<std::int64_t>(i));
-    VKX_UNROLL
-    for (std::size_t i = 1; i < width; ++i) {
-      const std::size_t pair = 2 * (i - 1);  // earlier results queue up behind the lanes
-      values[(i - 1) % width] = Op::formula(values[pair % width], values[(pair + 1) % width]);
-    }
-    return values[width > 1 ? width - 2 : 0];
+  /// Of at least one vector's worth of elements.
+  VKX_INLINE static typename wide::V fold_to_vector(const std::byte* first, std::int64_t count) {
+    const std::int64_t groups = count / (4 * width);
+    auto total = groups > 1   ? fold_groups(first, 0, groups)
+                 : groups > 0 ? fold_four(first, 0)
+                              : wide::load(first, 0);
+    std::int64_t at = groups > 0 ? 4 * width * groups : width;
+    for (; at + width <= count; at += width) total = Op::formula(total, wide::load(first, at));
+    if (at == count) return total;
+    // The last vector overlaps the one before, so only some of its lanes count.
+    const auto is_new = in_memory<std::int32_t, family>::load(lane_numbers.data()) >= at + width - count;
+    return select(is_new, Op::formula(total, wide::load(first, count - width)), total);
   }
 
-  static typename narrow::V fold_run(const std::byte* first, std::int64_t count) {
-    std::int64_t at = 1;
-    auto result = narrow::load(first, 0);
-    if (count >= width) {
-      const std::int64_t groups = count / (4 * width);
-      at = groups > 0 ? 4 * width * groups : width;
-      auto total = groups > 0 ? fold_groups(first, 0, groups) : wide::load(first, 0);
-      for (; at + width <= count; at += width) total = Op::formula(total, wide::load(first, at));
-      result = fold_across(total);
-      if (at == count) return result;
-      auto tail = narrow::load(first, at);
-      while (++at < count) tail = Op::formula(tail, narrow::load(first, at));
-      return Op::formula(result, tail);
+  /// Of the lanes of one vector, by halves. The first lane gets the result.
+  template <int Distance>
+  VKX_INLINE static typename wide::V fold_across(const typename wide::V& x) {
+    if constexpr (Distance == 0) {
+      return x;
+    } else {
+      auto other = x;
+      merge_fields(other, x, [](const auto& own, const auto& /*same*/) VKX_INLINE_LAMBDA {
+        return family::template exchanged<Distance>(own);
+      });
+      return fold_across<Distance / 2>(Op::formula(x, other));
     }
-    for (; at < count; ++at) result = Op::formula(result, narrow::load(first, at));
-    return result;
   }
+
+  static constexpr std::array<std::int32_t, width> lane_numbers = [] {
+    std::array<std::int32_t, width> numbers{};
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+  }();
 };
 
 }  // namespace VKX_ISA

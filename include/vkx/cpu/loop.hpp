@@ -3,13 +3,21 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <new>
+#include <type_traits>
 
 #include "vkx/core/launch.hpp"
 #include "vkx/lanes/simd.hpp"
 
 namespace vkx::detail {
 inline namespace VKX_ISA {
+
+/// Holding pays only beside inputs that do change.
+template <class Body>
+inline constexpr std::uint64_t held_inputs_of =
+    Body::uses.inputs <= 64 && !Body::uses.is_all_folded() ? Body::uses.folded_inputs : 0;
 
 /// A kernel's window on its arguments. They are copied here so that the compiler can see that no store
 /// changes them, and keeps them in registers.
@@ -27,9 +35,17 @@ class loop_port {
 
   std::size_t index = 0;
 
+  VKX_INLINE void next_row(const std::int64_t* steps) {
+    VKX_UNROLL
+    for (std::byte*& each : outputs_) each += *steps++;
+    VKX_UNROLL
+    for (const std::byte*& each : inputs_) each += *steps++;
+    index = 0;
+  }
+
   template <lanes V, class Stored>
   VKX_INLINE V read(std::size_t input) const {
-    return family::template load<V, Stored>(inputs_[input] + index * sizeof(Stored));
+    return family::template load<V, Stored>(address<Stored>(input));
   }
 
   template <lanes V>
@@ -56,6 +72,12 @@ class loop_port {
     family::store_pair(outputs_[output] + index * 2 * sizeof(element_t<V>), first, second, stream_);
   }
 
+ protected:
+  template <class Stored>
+  VKX_INLINE const std::byte* address(std::size_t input) const {
+    return inputs_[input] + index * sizeof(Stored);
+  }
+
  private:
   template <class T, std::size_t Count>
   VKX_INLINE static void copy_in(std::array<T, Count>& to, const T* from) {
@@ -70,13 +92,51 @@ class loop_port {
   bool stream_;
 };
 
+/// One that can keep a formula's first value for the whole run, such as a row's deviation in a layer norm.
+template <class Body>
+class holding_port : public loop_port<Body> {
+ public:
+  static constexpr bool holds_values = true;
+
+  VKX_INLINE explicit holding_port(const loop_arguments& arguments)
+      : loop_port<Body>(arguments),
+        last_fresh_(arguments.holds ? 0 : ~std::size_t{0}),
+        read_ahead_(arguments.read_ahead) {}
+
+  template <lanes V, class Stored>
+  VKX_INLINE V read(std::size_t input) const {
+    prefetch(this->template address<Stored>(input), read_ahead_ * std::int64_t{sizeof(Stored)});
+    return loop_port<Body>::template read<V, Stored>(input);
+  }
+
+  template <class Formula>
+  VKX_INLINE auto held(const auto& at) const {
+    const loop_port<Body>& plain = *this;
+    using value = decltype(Formula::evaluate(plain, at));
+    void* const place = &held_[at.inputs];
+    if (this->index <= last_fresh_) new (place) value(Formula::evaluate(plain, at));
+    return *std::launder(static_cast<const value*>(place));
+  }
+
+ private:
+  using widest_value = std::array<lane<double, typename loop_port<Body>::family>, 2>;
+
+  std::size_t last_fresh_;
+  std::int64_t read_ahead_;
+  mutable std::array<widest_value, Body::uses.inputs> held_;
+};
+
+template <class Body>
+using port_for = std::conditional_t<held_inputs_of<Body> != 0, holding_port<Body>, loop_port<Body>>;
+
 template <class Body>
 VKX_FLATTEN void cpu_loop(const loop_arguments& arguments) {
   using family = typename loop_port<Body>::family;
-  loop_port<Body> port(arguments);
-  for (const auto count = static_cast<std::size_t>(arguments.count); port.index < count;
-       port.index += family::width) {
-    Body::run(port);
+  port_for<Body> port(arguments);
+  const auto count = static_cast<std::size_t>(arguments.count);
+  for (std::int64_t rows = arguments.rows;; port.next_row(arguments.row_steps)) {
+    for (; port.index < count; port.index += family::width) Body::run(port);
+    if (--rows == 0) return;
   }
 }
 

@@ -79,7 +79,7 @@ class reduction_runner {
     std::vector<std::byte> partial(parts > 1 ? static_cast<std::size_t>(parts) * part_bytes : 0);
     std::byte* const results = parts > 1 ? partial.data() : target_.host_address();
 
-    share_among_threads(parts * kept_blocks_, is_large, [&](std::int64_t first, std::int64_t end) {
+    share_elements(parts * kept_blocks_, work_.space.size, [&](std::int64_t first, std::int64_t end) {
       worker own(*this);
       for (std::int64_t task = first; task < end; ++task) {
         const std::int64_t part = task / kept_blocks_;
@@ -139,7 +139,7 @@ class reduction_runner {
       const bool condenses = owner_.condenses(block.columns);
       const block_layout values = blocks_.values(owner_.output_, block, condenses);
       dense_rows rows{values.first, values.row_step, block.rows,
-                      block.columns / (condenses ? condensation : 1)};
+                      condenses ? owner_.condensed(block.columns) : block.columns};
       bool folds_rows = !owner_.is_kept(last);
       if (!owner_.is_kept(last) && !owner_.is_kept(last - 1)) {
         if (owner_.limit_.joins_rows) rows = {values.first, 0, 1, block.rows * block.columns};
@@ -167,6 +167,11 @@ class reduction_runner {
   bool condenses(std::int64_t columns) const {
     return work_.condensing != nullptr && !is_kept(plan_.rank() - 1) && !limit_.joins_rows &&
            columns % work_.condensing->width == 0;
+  }
+
+  std::int64_t condensed(std::int64_t columns) const {
+    const std::int64_t width = work_.condensing->width;
+    return divide_up(columns, condensation * width) * width;
   }
 
   /// Chooses the block. It has a folded axis, so that it shrinks.

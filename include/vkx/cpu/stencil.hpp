@@ -123,8 +123,7 @@ class stencil_runner {
   void run_from(const shape& index, std::int64_t count) {
     for (std::size_t i = 0; i < operands_; ++i) inner_.pointers[i] = address(i, index);
     // After this head, most operands start on a cache line, as the first one does.
-    const auto to_line = (0 - reinterpret_cast<std::uintptr_t>(inner_.pointers[0])) % cache_line;
-    const std::int64_t head = std::min(count, static_cast<std::int64_t>(to_line) / bytes(0));
+    const std::int64_t head = std::min(count, bytes_to_line(inner_.pointers[0]) / bytes(0));
     if (head > 0) inner_.run(head);
     inner_.run(count - head);
   }
@@ -206,16 +205,14 @@ VKX_OUTLINE bool run_stencil(const launch& work, const walk& given, bool stream)
   const int down = plan.rank() - 2;
   const block_size piece{1, stencil_shape::longest_piece, false};
   const shape counts = block_counts(plan, piece);
-  share_among_threads(
-      checked_size("eval", counts), work.space.size >= parallel_elements,
-      [&](std::int64_t next, std::int64_t end) {
-        stencil_runner runner(work, plan, cut, stream);
-        while (next < end) {
-          block_place block = locate_block(plan, piece, counts, next);
-          block.rows = std::min({end - next, plan.extents[down] - block.index[down], cut.band_rows()});
-          next += runner.run_rows(block);
-        }
-      });
+  share_elements(checked_size("eval", counts), work.space.size, [&](std::int64_t next, std::int64_t end) {
+    stencil_runner runner(work, plan, cut, stream);
+    while (next < end) {
+      block_place block = locate_block(plan, piece, counts, next);
+      block.rows = std::min({end - next, plan.extents[down] - block.index[down], cut.band_rows()});
+      next += runner.run_rows(block);
+    }
+  });
   return true;
 }
 

@@ -49,8 +49,8 @@ struct bound_kernel {
   }
 
  private:
-  template <class T>
-  static std::true_type copies(store_each<input_formula<T>>* /*body*/);
+  template <bare_input Formula>
+  static std::true_type copies(store_each<Formula>* /*body*/);
   static std::false_type copies(void* /*body*/);
 
   static const kernel* code() {
@@ -80,7 +80,7 @@ std::array<view, sizeof...(Nodes)> evaluate_fresh(evaluation& context, const dom
 
 /// A node that only names elements in memory, at the latest once it is bound.
 template <class Node>
-concept stored_node = std::same_as<typename Node::formula, input_formula<typename Node::value_type>>;
+concept stored_node = bare_input<typename Node::formula>;
 
 /// The node's elements in memory, which may be those of an operand and may repeat.
 template <purpose Purpose, class Node>

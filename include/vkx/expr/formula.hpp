@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include "vkx/codegen/trace.hpp"
@@ -19,10 +21,16 @@ struct slots {
   std::size_t scalars = 0;
   std::size_t functions = 0;
   int widest_bytes = 0;
+  std::uint64_t folded_inputs = 0;  ///< A bit for each of the first 64 inputs that a reduction made.
+
+  constexpr bool is_all_folded() const {
+    return inputs > 0 && static_cast<std::size_t>(std::popcount(folded_inputs)) == inputs;
+  }
 
   friend constexpr slots operator+(const slots& a, const slots& b) {
     return {a.inputs + b.inputs, a.scalars + b.scalars, a.functions + b.functions,
-            std::max(a.widest_bytes, b.widest_bytes)};
+            std::max(a.widest_bytes, b.widest_bytes),
+            a.folded_inputs | (a.inputs < 64 ? b.folded_inputs << a.inputs : 0)};
   }
 };
 
@@ -48,6 +56,27 @@ struct input_formula {
     return lane_value<T, typename Port::family>(load_element<T>(port, at.inputs));
   }
 };
+
+template <class Formula, class Port>
+concept held_by = Port::holds_values && Formula::uses.is_all_folded();
+
+/// An input that a reduction made.
+template <class T>
+struct folded_formula : input_formula<T> {
+  static constexpr slots uses = slots{.folded_inputs = 1} + input_formula<T>::uses;
+
+  template <class Port>
+  VKX_INLINE static auto evaluate(const Port& port, slots at) {
+    if constexpr (held_by<folded_formula, Port>) {
+      return port.template held<input_formula<T>>(at);
+    } else {
+      return input_formula<T>::evaluate(port, at);
+    }
+  }
+};
+
+template <class Formula>
+concept bare_input = std::derived_from<Formula, input_formula<typename Formula::value_type>>;
 
 template <class T>
 struct scalar_formula {
@@ -78,10 +107,14 @@ struct op_formula {
 
   template <class Port>
   VKX_INLINE static auto evaluate(const Port& port, slots at) {
-    const auto apply = [](const auto&... x) VKX_INLINE_LAMBDA {
-      return lane_algebra<typename Port::family>::template apply<Op>(x...);
-    };
-    return with_values<Operands...>(port, at, apply, std::index_sequence_for<Operands...>{});
+    if constexpr (held_by<op_formula, Port>) {
+      return port.template held<op_formula>(at);
+    } else {
+      const auto apply = [](const auto&... x) VKX_INLINE_LAMBDA {
+        return lane_algebra<typename Port::family>::template apply<Op>(x...);
+      };
+      return with_values<Operands...>(port, at, apply, std::index_sequence_for<Operands...>{});
+    }
   }
 };
 
@@ -127,7 +160,8 @@ inline namespace VKX_ISA {
 template <class Body, purpose Purpose>
 inline constexpr kernel kernel_for = [] {
   if constexpr (Purpose == purpose::run) {
-    return kernel{loop_port<Body>::family::width, cpu_loop<Body>, tracer_for<Body, Purpose>()};
+    return kernel{loop_port<Body>::family::width, cpu_loop<Body>, tracer_for<Body, Purpose>(),
+                  held_inputs_of<Body>};
   } else {
     return kernel{1, nullptr, tracer_for<Body, Purpose>()};
   }

@@ -47,18 +47,24 @@ template <class Op, class Formula>
 VKX_FLATTEN void condensing_loop(const loop_arguments& arguments) {
   using T = typename Formula::value_type;
   using family = typename loop_port<store_each<Formula>>::family;
-  loop_port<store_each<Formula>> port(arguments);
-  for (std::int64_t written = 0; written * condensation < arguments.count; written += family::width) {
-    auto total = in_memory<T, family>::repeat(identity_of<Op, T>());
-    for (std::int64_t i = 0; i < condensation; ++i, port.index += family::width) {
-      total = Op::formula(total, Formula::evaluate(port, {}).lanes);
+  port_for<store_each<Formula>> port(arguments);
+  const auto count = static_cast<std::size_t>(arguments.count);
+  std::byte* results = arguments.outputs[0];
+  for (std::int64_t rows = arguments.rows;;
+       port.next_row(arguments.row_steps), results += arguments.row_steps[0]) {
+    for (std::int64_t written = 0; port.index < count; written += family::width) {
+      auto total = in_memory<T, family>::repeat(identity_of<Op, T>());
+      const std::size_t end = std::min(count, port.index + std::size_t{condensation * family::width});
+      for (; port.index < end; port.index += family::width)
+        total = Op::formula(total, Formula::evaluate(port, {}).lanes);
+      in_memory<T, family>::store(results, written, total);
     }
-    in_memory<T, family>::store(arguments.outputs[0], written, total);
+    if (--rows == 0) return;
   }
 }
 
 template <class Op, class Formula>
-inline constexpr kernel condensing_kernel{condensation * loop_port<store_each<Formula>>::family::width,
+inline constexpr kernel condensing_kernel{loop_port<store_each<Formula>>::family::width,
                                           condensing_loop<Op, Formula>, nullptr};
 
 }  // namespace VKX_ISA
@@ -105,7 +111,7 @@ VKX_OUTLINE const view* bind_reduction(evaluation& context, launch work, const r
 template <class Op, class Operand>
 struct reduce_node : expression_members<reduce_node<Op, Operand>, typename Operand::value_type> {
   using T = typename Operand::value_type;
-  using formula = input_formula<T>;
+  using formula = folded_formula<T>;
   static constexpr bool is_differentiated = Operand::is_differentiated;
 
   Operand operand;

@@ -56,6 +56,7 @@ VKX_INLINE void prefetch([[maybe_unused]] const void* near, [[maybe_unused]] std
 #ifdef __GNUC__
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(near) + bytes));
+  asm volatile("");  // or g++ drops every call to a function that only prefetches
 #endif
 }
 

@@ -87,8 +87,14 @@ VKX_INLINE auto pick(R a, R b, std::index_sequence<I...> /*lanes*/) {
   return __builtin_shufflevector(a, b, (First + I * Step)...);
 }
 
-/// a[First], b[First], a[First + 1], b[First + 1], ...,
-/// anew within each group of `Group` lanes if it is given.
+/// Each lane changes places with the one whose number differs in the bit `Distance`.
+template <std::size_t Distance, class R, std::size_t... I>
+VKX_INLINE R exchanged(R x, std::index_sequence<I...> /*lanes*/) {
+  return __builtin_shufflevector(x, x, (I ^ Distance)...);
+}
+
+/// a[First], b[First], a[First + 1], b[First + 1], ..., anew within each group of `Group` lanes if it is
+/// given.
 template <std::size_t First, std::size_t Group = 64, class R, std::size_t... I>
 VKX_INLINE R interleave(R a, R b, std::index_sequence<I...> /*lanes*/) {
   return __builtin_shufflevector(a, b, (I / Group * Group + First + I % Group / 2 + I % 2 * length<R>)...);

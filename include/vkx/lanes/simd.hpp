@@ -80,6 +80,18 @@ struct simd_family : host_traits {
     return reg::any(reg::as<reg::of<std::int32_t> >(merged));
   }
 
+  /// Each lane changes places with the one whose number differs in the bit `Distance`.
+  template <std::size_t Distance, lanes V>
+  VKX_INLINE static V exchanged(const V& x) {
+    using T = element_t<V>;
+    constexpr std::size_t length = reg::length<piece<T> >;
+    V result;
+    VKX_UNROLL
+    for (std::size_t i = 0; i < pieces<T>; ++i)
+      result.raw[i] = reg::exchanged<Distance % length>(x.raw[i ^ (Distance / length)], every_lane<T>{});
+    return result;
+  }
+
   /// `Stored` is the lane's element, or a narrower unsigned integer.
   template <lanes V, class Stored>
   VKX_INLINE static V load(const std::byte* from) {

@@ -58,12 +58,12 @@ inline void run(backend& executor, const kept_launches& steps) {
   if (steps.size() == 1) return execute_apart(executor, steps[0]->work);
   const slabs cut(steps[0]->work.space.extents, slab_elements);
   const bool streams = should_stream(steps.back()->work);
-  share_among_threads(cut.count(), true, [&](std::int64_t first, std::int64_t end) {
+  share_elements(cut.count(), steps[0]->work.space.size, [&](std::int64_t first, std::int64_t end) {
     for (std::int64_t slab = first; slab < end; ++slab) {
       for (const auto& step : steps) {
         with_part(step->work, cut, slab, [&](launch part) {
-          // The second pass has its rows at hand, which leaves memory free to deliver the next slab.
-          if (step == steps[1]) part.read_ahead = part.space.size;
+          // The last pass has its rows at hand, which leaves memory free to deliver the next slab.
+          if (step == steps.back()) part.read_ahead = part.space.size;
           part.fold != nullptr ? run_reduction(part) : run_in_blocks(part, streams);
         });
       }

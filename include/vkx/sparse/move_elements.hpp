@@ -70,16 +70,14 @@ VKX_OUTLINE void move_elements(backend& executor, const view& to, const index_li
                                const index_list& sources) {
   const std::int64_t bytes = to.element_bytes();
   if (executor.is_cpu()) {
-    share_among_threads(
-        std::ssize(targets), std::ssize(targets) >= parallel_elements,
-        [&](std::int64_t first, std::int64_t end) {
-          with_constant_size(bytes, [&, into = to.memory->host, out_of = from.memory->host](auto size) {
-            for (std::int64_t i = first; i < end; ++i) {
-              prefetch(out_of, sources.begin()[std::min(i + 32, end - 1)] * bytes);
-              std::memcpy(into + targets.begin()[i] * bytes, out_of + sources.begin()[i] * bytes, size);
-            }
-          });
-        });
+    share_elements(std::ssize(targets), std::ssize(targets), [&](std::int64_t first, std::int64_t end) {
+      with_constant_size(bytes, [&, into = to.memory->host, out_of = from.memory->host](auto size) {
+        for (std::int64_t i = first; i < end; ++i) {
+          prefetch(out_of, sources.begin()[std::min(i + 32, end - 1)] * bytes);
+          std::memcpy(into + targets.begin()[i] * bytes, out_of + sources.begin()[i] * bytes, size);
+        }
+      });
+    });
     ++executor.dispatches;
     return;
   }
