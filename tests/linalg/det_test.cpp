@@ -41,6 +41,16 @@ DEVICE_TEST("a permutation's determinant is its sign") {
   }
 }
 
+TEST_CASE("a matrix has the same factors and determinant alone as in a batch that fills the lanes") {
+  for (const int n : {33, 47, 64}) {
+    const tensor<float> batch = vkx::random::normal<float>({67, n, n}, 1, vkx::cpu()) * 0.3F;
+    INFO("order ", n);
+    CHECK_EQ(vkx::det(batch).to_vector().back(), vkx::det(batch.slice(-1)).item());
+    CHECK(vkx::det(batch + 0).to_vector() == vkx::det(batch).to_vector());
+    CHECK(vkx::lu(batch).factors.slice(-1).to_vector() == vkx::lu(batch.slice(-1)).factors.to_vector());
+  }
+}
+
 DEVICE_TEST("integer, Vandermonde and Hilbert matrices") {
   CHECK_VALUES(vkx::det(tensor<float>{{{1, 2}, {4, 4}}, {{1, 2}, {2, 4}}}), -4, 0);
   for (const int n : orders) {  // min(i, j) + 1 is L times its transpose, for a triangle L of ones

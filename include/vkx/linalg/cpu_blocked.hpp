@@ -150,7 +150,8 @@ T* matrix_in(const view& batch, std::int64_t index) {
 
 template <class T>
 void factor_on_cpu(const factor_task& task) {
-  if (task.order() <= small_order_on_cpu) return factor_small<T>(task);
+  if (!task.keeps_factors() || suits_cpu_lanes(task.count(), task.order(), dtype_of<T>))
+    return factor_small<T>(task);
   const bool shares_each_matrix = task.order() > 2 * band_size && task.count() < 8;
   share_among_threads(task.count(), !shares_each_matrix, [&](std::int64_t first, std::int64_t end) {
     if (first == end) return;
@@ -200,11 +201,11 @@ void solve_columns(const solve_task& task, std::int64_t system, std::int64_t fir
 template <class T>
 void solve_on_cpu(const solve_task& task) {
   const std::int64_t blocks = divide_up(task.columns(), band_size);
-  share_among_threads(task.count() * blocks, task.solutions.size * task.order() >= parallel_elements,
-                      [&](std::int64_t first, std::int64_t end) {
-                        for (std::int64_t i = first; i < end; ++i)
-                          solve_columns<T>(task, i / blocks, i % blocks * band_size);
-                      });
+  share_elements(task.count() * blocks, task.solutions.size * task.order(),
+                 [&](std::int64_t first, std::int64_t end) {
+                   for (std::int64_t i = first; i < end; ++i)
+                     solve_columns<T>(task, i / blocks, i % blocks * band_size);
+                 });
 }
 
 }  // namespace VKX_ISA

@@ -56,11 +56,11 @@ class small_lu {
   /// Calls `work(own, first)` for each run of `step` matrices, with a `small_lu` of that thread's own.
   template <class Work>
   static void share(const factor_task& task, std::int64_t step, const Work& work) {
-    share_among_threads(divide_up(task.count(), step), task.matrices.size * task.order() >= parallel_elements,
-                        [&](std::int64_t first, std::int64_t end) {
-                          const small_lu own(task);
-                          for (std::int64_t run = first; run < end; ++run) work(own, run * step);
-                        });
+    share_elements(divide_up(task.count(), step), task.matrices.size * task.order(),
+                   [&](std::int64_t first, std::int64_t end) {
+                     const small_lu own(task);
+                     for (std::int64_t run = first; run < end; ++run) work(own, run * step);
+                   });
   }
 
  private:

@@ -93,9 +93,11 @@ VKX_OUTLINE factored factor(evaluation& context, const launch& operand, const lu
   backend& executor = context.executor;
   const shape batch = batch_extents(operand.space.extents);
   const std::int64_t n = operand.space.extents[batch.size()];
-  const bool keeps = needs_factors || n > (executor.is_cpu() ? small_order_on_cpu : small_order_on_gpu);
+  const std::int64_t count = checked_size("lu", batch);
+  const bool keeps =
+      needs_factors || !(executor.is_cpu() ? suits_cpu_lanes(count, n, code.type) : n <= small_order_on_gpu);
   const auto results = context.once(&code, {keeps}, operand, [&] {
-    const domain each = checked_domain("lu", {checked_size("lu", batch)}, operand.space.device);
+    const domain each = checked_domain("lu", {count}, operand.space.device);
     const domain rows = checked_domain("lu", {each.size, n}, each.device);
     const factor_task task{
         regarded_as(keeps ? evaluate_launch(executor, operand, code.type)

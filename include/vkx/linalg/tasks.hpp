@@ -37,8 +37,12 @@ struct solve_task {
 };
 
 /// Up to this order, matrices are factored side by side, and a determinant needs no copy of them.
-inline constexpr std::int64_t small_order_on_cpu = 32;
 inline constexpr std::int64_t small_order_on_gpu = 6;
+
+/// The same on the CPU. Past order 32, that needs matrices enough to fill the lanes, and room in the cache.
+inline bool suits_cpu_lanes(std::int64_t count, std::int64_t order, dtype type) {
+  return order <= 32 || (count >= 16 && order <= 64 && order * order * facts(type).bytes <= 16384);
+}
 
 /// The code for one element type.
 struct lu_code {
