@@ -2,6 +2,8 @@
 #include <random>
 #include <set>
 
+#include "vkx/core/overlap.hpp"
+
 #include "tests/support/random_view.hpp"
 #include "tests/support/test.hpp"
 

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "tests/support/test.hpp"
+#include "vkx/core/discovery.hpp"
 
 namespace {
 

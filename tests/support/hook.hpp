@@ -6,6 +6,10 @@
 #include <string_view>
 #include <vkx/core/discovery.hpp>
 
+namespace vkx::detail::vulkan {
+discovery discover();
+}
+
 namespace test {
 
 using vkx::detail::entry_point;
@@ -23,7 +27,7 @@ inline void report_misuse(const char* message) {
 
 /// A Vulkan device of the caller's own, with no memory and no shader yet.
 inline vkx::device fresh_device() {
-  return vkx::device(vkx::detail::discover_with_compiled_backend().candidates.at(0)->open());
+  return vkx::device(vkx::detail::vulkan::discover().candidates.at(0)->open());
 }
 
 template <class Result, class... Arguments, class Body>

@@ -21,8 +21,11 @@ struct sweep_target {
 
 /// One kernel stores the gradients that have the chain's shape; each of the others takes a reduction with
 /// the same kernel fused in, so that nothing of the chain's size is stored for it.
-VKX_OUTLINE std::vector<view> run_sweep(backend& executor, launch work,
-                                        std::span<const sweep_target> targets) {
+std::vector<view> run_sweep(backend& executor, launch work, std::span<const sweep_target> targets);
+
+#ifndef VKX_DECLARES_ONLY
+VKX_DEFINITION std::vector<view> run_sweep(backend& executor, launch work,
+                                           std::span<const sweep_target> targets) {
   const auto is_whole = [&](const sweep_target& target) { return target.space->size == work.space.size; };
   std::vector<view> discarded;
   std::vector<view> results;
@@ -44,6 +47,7 @@ VKX_OUTLINE std::vector<view> run_sweep(backend& executor, launch work,
   }
   return results;
 }
+#endif
 
 template <class Node>
 void for_each_cut(const Node& node, const auto& visit) {

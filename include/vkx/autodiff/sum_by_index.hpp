@@ -67,9 +67,8 @@ struct entry_lists {
   }
 };
 
-/// `slices` has the shape of a take's result, and is not empty; the sums have that of its operand.
-VKX_OUTLINE view sum_by_index(evaluation& context, const view& slices, const view& indices,
-                              const domain& operand, int axis, const reducer& adder) {
+VKX_DEFINITION view sum_by_index(evaluation& context, const view& slices, const view& indices,
+                                 const domain& operand, int axis, const reducer& adder) {
   backend& executor = context.executor;
   const std::int64_t extent = operand.extents[axis];
   const entry_lists lists(places_on_host(indices, extent), extent);

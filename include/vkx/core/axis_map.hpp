@@ -145,6 +145,14 @@ inline void append_range(axis_map& map, int axis, std::int64_t extent, const ran
   map.append(axis, count, start, count > 1 ? step : 1);
 }
 
+/// How the result of `take` relates to its operand and its indices.
+struct take_shape {
+  domain result;
+  int axis;
+  axis_map to_operand;  ///< With place 0 on the axis.
+  axis_map to_indices;
+};
+
 using slice_item = std::variant<any_integer, range, ellipsis_t>;
 
 VKX_OUTLINE axis_map slice_map(const shape& old, std::span<const slice_item> items) {

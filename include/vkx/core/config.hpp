@@ -1,4 +1,4 @@
-// Compiler hints. They change speed and compile time, never a result.
+// Compiler hints, and what a file compiles. They change speed and compile time, never a result.
 #pragma once
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -30,4 +30,15 @@
 #else
 #define VKX_OUTLINE inline
 #define VKX_COLD inline
+#endif
+
+// Some headers declare functions, and end by including their definitions. With `vkx::compiled` they leave
+// those out, and the library has them.
+#ifdef VKX_BUILDS_LIBRARY
+#define VKX_DEFINITION
+#else
+#define VKX_DEFINITION VKX_OUTLINE
+#if defined(VKX_COMPILED) && !defined(VKX_NO_VULKAN)
+#define VKX_DECLARES_ONLY
+#endif
 #endif

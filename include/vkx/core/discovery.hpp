@@ -38,7 +38,4 @@ struct vulkan_settings {
 
 inline vulkan_settings settings_for_vulkan;
 
-/// Defined in the `vkx::compiled` library.
-discovery discover_with_compiled_backend();
-
 }  // namespace vkx::detail

@@ -218,6 +218,6 @@ class reduction_runner {
   std::int64_t folded_blocks_;
 };
 
-VKX_OUTLINE void run_reduction(const launch& work) { reduction_runner(work).run(); }
+VKX_DEFINITION void run_reduction(const launch& work) { reduction_runner(work).run(); }
 
 }  // namespace vkx::detail

@@ -43,8 +43,7 @@ inline std::optional<std::size_t> whole_wrap(const view& input, int axis) {
   return is_whole ? std::optional(static_cast<std::size_t>(found - detours.begin())) : std::nullopt;
 }
 
-/// `shift` is in [0, extent). A shift of 0 gets its wrap too, so that all shifts share one shader.
-VKX_OUTLINE view rolled_view(evaluation& context, view input, std::int64_t shift, int axis) {
+VKX_DEFINITION view rolled_view(evaluation& context, view input, std::int64_t shift, int axis) {
   if (input.size == 0) return input;
   const std::int64_t extent = input.extents[axis];
   if (const auto earlier = whole_wrap(input, axis)) {
@@ -67,15 +66,7 @@ VKX_OUTLINE view rolled_view(evaluation& context, view input, std::int64_t shift
   return with_detour(std::move(shifted), input, {std::move(positions), extent, stride});
 }
 
-/// How the result of `take` relates to its operand and its indices.
-struct take_shape {
-  domain result;
-  int axis;
-  axis_map to_operand;  ///< With place 0 on the axis.
-  axis_map to_indices;
-};
-
-VKX_OUTLINE take_shape plan_take(const domain& operand, const domain& indices, std::int64_t named_axis) {
+VKX_DEFINITION take_shape plan_take(const domain& operand, const domain& indices, std::int64_t named_axis) {
   require_same_device("take", operand.device, indices.device);
   const int rank = rank_of(operand.extents);
   const int axis = checked_axis("take", named_axis, rank);
@@ -99,9 +90,8 @@ VKX_OUTLINE take_shape plan_take(const domain& operand, const domain& indices, s
   return {result, axis, to_operand, to_indices};
 }
 
-/// An input that repeats along the axis needs no look-up, unless it is the one that `checks` the indices.
-VKX_OUTLINE view taken_view(evaluation& context, view input, const view& indices, const take_shape& how,
-                            bool checks) {
+VKX_DEFINITION view taken_view(evaluation& context, view input, const view& indices, const take_shape& how,
+                               bool checks) {
   if (how.result.size > 0 && has_detour_along(input, how.axis)) input = context.without_detours(input);
   view first = mapped_input(input, how.to_operand);
   const std::int64_t stride = input.strides[how.axis];

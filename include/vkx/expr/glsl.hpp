@@ -1,45 +1,16 @@
 // The shaders that an expression would run, as text.
 #pragma once
 
-#include <limits>
 #include <memory>
 #include <string>
 
-#include "vkx/codegen/fold_passes.hpp"
-#include "vkx/codegen/glsl_shader.hpp"
 #include "vkx/expr/tensor.hpp"
 
 namespace vkx {
 namespace detail {
 
-/// A device with no memory that writes down each shader instead of running it.
-class shader_listing final : public backend {
- public:
-  std::string source;
-
-  std::string name() const override { return "shader listing"; }
-  std::shared_ptr<storage> allocate(std::size_t bytes) override {
-    return std::make_shared<storage>(*this, bytes);
-  }
-  void upload(storage& /*to*/, std::span<const std::byte> /*bytes*/) override {}
-  void download(storage& /*from*/, std::size_t /*offset*/, std::span<std::byte> /*bytes*/) override {}
-
-  bool run(const launch& work) override {
-    shader_plan plan(work);
-    add(glsl_text::shader_printer(plan, {std::numeric_limits<int>::max(), max_binding_bytes()}).source());
-    return work.fold == nullptr || run_fold(*this, plan, [](const pass& /*unused*/) { return true; });
-  }
-
-  bool run_shader(const shader_job& job) override {
-    add(job.print(job.subject));
-    return true;
-  }
-
- private:
-  void add(const shader_source& shader) {
-    if (source.find(shader.text) == std::string::npos) source += (source.empty() ? "" : "\n") + shader.text;
-  }
-};
+/// A back end that runs nothing, and appends each distinct shader to `source`.
+std::unique_ptr<backend> shader_listing_into(std::string& source);
 
 }  // namespace detail
 
@@ -49,14 +20,19 @@ std::string glsl(const E& source) {
   using node = detail::node_t<const E&>;
   using detail::as_node;
   const node& root = as_node(source);
-  detail::shader_listing listing;
-  detail::evaluation context(listing);
+  std::string shaders;
+  const auto listing = detail::shader_listing_into(shaders);
+  detail::evaluation context(*listing);
   const detail::bound_nodes<detail::purpose::list_shaders, node> bound(context, root);
-  if (!detail::stored_node<node> || listing.source.empty()) {
-    const detail::view result = allocate_view(listing, *root.space(), detail::dtype_of<value_type_t<E>>);
-    listing.run(bound.over(result, std::array{&result}));
+  if (!detail::stored_node<node> || shaders.empty()) {
+    const detail::view result = allocate_view(*listing, *root.space(), detail::dtype_of<value_type_t<E>>);
+    listing->run(bound.over(result, std::array{&result}));
   }
-  return listing.source;
+  return shaders;
 }
 
 }  // namespace vkx
+
+#ifndef VKX_DECLARES_ONLY
+#include "vkx/codegen/shader_listing.hpp"
+#endif

@@ -18,8 +18,12 @@ concept expression_range = expression<range_item_t<Range>>;
 enum class joining : std::uint8_t { along_axis, along_new_axis };
 
 /// New storage for all the parts, and then the view of it that each one fills.
-VKX_OUTLINE std::vector<view> joined_views(joining how, std::span<const domain> parts,
-                                           std::int64_t named_axis, dtype type) {
+std::vector<view> joined_views(joining how, std::span<const domain> parts, std::int64_t named_axis,
+                               dtype type);
+
+#ifndef VKX_DECLARES_ONLY
+VKX_DEFINITION std::vector<view> joined_views(joining how, std::span<const domain> parts,
+                                              std::int64_t named_axis, dtype type) {
   const bool stacks = how == joining::along_new_axis;
   const char* const operation = stacks ? "stack" : "concat";
   if (parts.empty()) fail<value_error>(operation, "there must be at least one tensor");
@@ -53,6 +57,7 @@ VKX_OUTLINE std::vector<view> joined_views(joining how, std::span<const domain> 
   }
   return views;
 }
+#endif
 
 /// Each part is evaluated straight into its place.
 template <expression_range Parts>

@@ -12,7 +12,10 @@ namespace vkx {
 namespace detail {
 
 /// The result's shape depends on the data, so the host has to wait for the mask anyway, and lists it there.
-VKX_OUTLINE view true_places(const view& mask) {
+view true_places(const view& mask);
+
+#ifndef VKX_DECLARES_ONLY
+VKX_DEFINITION view true_places(const view& mask) {
   view flags = moved_to(mask, cpu());
   if (!flags.is_dense()) flags = dense_copy(backend_of(cpu()), flags);
   const auto* const first = reinterpret_cast<const bool*>(flags.host_address());
@@ -39,6 +42,7 @@ VKX_OUTLINE view true_places(const view& mask) {
   }
   return moved_to(places, mask.device);
 }
+#endif
 
 }  // namespace detail
 

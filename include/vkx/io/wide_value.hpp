@@ -79,4 +79,11 @@ constexpr bool is_lossless(dtype from, dtype to) {
          digits_of(from) <= digits_of(to) && !loses_range;
 }
 
+/// The part of loading that depends on the requested type.
+struct load_request {
+  dtype type;
+  void (*cast)(dtype stored, const std::byte* from, std::int64_t count, std::byte* to);
+  bool accepts_loss;
+};
+
 }  // namespace vkx::detail

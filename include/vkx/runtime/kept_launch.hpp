@@ -57,13 +57,9 @@ class kept_launch {
   const launch work;
 };
 
-using kept_launches = std::vector<std::shared_ptr<const kept_launch>>;
-
-/// A way to run several launches at once. These are pointers so that only programs that reduce compile them.
-struct fusion {
-  bool (*admits)(const kept_launches& earlier, const launch& next);
-  void (*run)(backend& executor, const kept_launches& steps);
-};
+VKX_OUTLINE std::shared_ptr<const kept_launch> keep_launch(const launch& given) {
+  return std::make_shared<const kept_launch>(given);
+}
 
 /// Calls `use` with the part of a launch that lies in one slab.
 template <class Use>

@@ -5,8 +5,10 @@
 #include <cstdlib>
 #include <span>
 
+#include "vkx/cpu/elementwise.hpp"
 #include "vkx/cpu/reduction.hpp"
 #include "vkx/runtime/execute.hpp"
+#include "vkx/runtime/kept_launch.hpp"
 
 namespace vkx::detail::by_rows {
 
@@ -54,7 +56,9 @@ inline bool admits(const kept_launches& earlier, const launch& next) {
   return has_plain_rows(next) && meet_within_slabs(next.outputs, next.inputs);
 }
 
-inline void run(backend& executor, const kept_launches& steps) {
+inline void run(backend& executor, const kept_launches& earlier, const launch* last) {
+  kept_launches steps = earlier;
+  if (last != nullptr) steps.push_back(keep_launch(*last));
   if (steps.size() == 1) return execute_apart(executor, steps[0]->work);
   const slabs cut(steps[0]->work.space.extents, slab_elements);
   const bool streams = should_stream(steps.back()->work);

@@ -11,24 +11,28 @@
 namespace vkx::detail {
 
 /// `from` must broadcast to `to` and not overlap it.
-inline void copy_apart(backend& executor, const view& to, const view& from) {
-  if (to.size == 0) return;
-  executor.run({to, nullptr, std::array{&to}, std::array{&from}});
-}
+void copy_apart(backend& executor, const view& to, const view& from);
 
-VKX_OUTLINE view dense_copy(backend& executor, const view& source) {
-  view copy = allocate_view(executor, source, source.type);
-  copy_apart(executor, copy, source);
-  return copy;
-}
+view dense_copy(backend& executor, const view& source);
 
 /// Sets every element to the one at `value`.
 /// A copy moves bits, so this works where the device lacks the type.
-VKX_OUTLINE void fill(backend& executor, const view& target, const void* value) {
-  const view one = allocate_view(executor, {{}, 1, target.device}, target.type);
-  executor.upload(*one.memory, {static_cast<const std::byte*>(value), one.bytes()});
-  copy_apart(executor, target, one);
-}
+void fill(backend& executor, const view& target, const void* value);
+
+/// A view where strides allow it, and otherwise a copy.
+view reshaped(backend& executor, const view& source, const shape& extents);
+
+/// A dense CPU view of memory that the caller keeps alive.
+view borrowed_view(const void* first, bool read_only, const shape& extents, dtype type);
+
+/// New storage on `space.device`, holding the row-major elements at `first`.
+view upload(const void* first, const domain& space, dtype type);
+
+/// Writes the elements in row-major order at `first`.
+void download(const view& source, void* first);
+
+/// The same elements on `target`: `source` itself if it is there already.
+view moved_to(const view& source, const device& target);
 
 inline constexpr std::array<std::byte, 16> zero_of_any_type{};
 
@@ -36,21 +40,37 @@ inline void fill_with_zeros(backend& executor, const view& target) {
   fill(executor, target, zero_of_any_type.data());
 }
 
-/// A view where strides allow it, and otherwise a copy.
-VKX_OUTLINE view reshaped(backend& executor, const view& source, const shape& extents) {
+#ifndef VKX_DECLARES_ONLY
+
+VKX_DEFINITION void copy_apart(backend& executor, const view& to, const view& from) {
+  if (to.size == 0) return;
+  executor.run({to, nullptr, std::array{&to}, std::array{&from}});
+}
+
+VKX_DEFINITION view dense_copy(backend& executor, const view& source) {
+  view copy = allocate_view(executor, source, source.type);
+  copy_apart(executor, copy, source);
+  return copy;
+}
+
+VKX_DEFINITION void fill(backend& executor, const view& target, const void* value) {
+  const view one = allocate_view(executor, {{}, 1, target.device}, target.type);
+  executor.upload(*one.memory, {static_cast<const std::byte*>(value), one.bytes()});
+  copy_apart(executor, target, one);
+}
+
+VKX_DEFINITION view reshaped(backend& executor, const view& source, const shape& extents) {
   if (std::optional<view> shared = reshape_view(source, extents)) return *std::move(shared);
   return dense_view({extents, source.size, source.device}, source.type, dense_copy(executor, source).memory);
 }
 
-/// A dense CPU view of memory that the caller keeps alive.
-inline view borrowed_view(const void* first, bool read_only, const shape& extents, dtype type) {
+VKX_DEFINITION view borrowed_view(const void* first, bool read_only, const shape& extents, dtype type) {
   auto* const bytes = const_cast<std::byte*>(static_cast<const std::byte*>(first));
   return dense_view(checked_domain("borrow", extents, cpu()), type,
                     std::make_shared<storage>(bytes, read_only));
 }
 
-/// New storage on `space.device`, holding the row-major elements at `first`.
-VKX_OUTLINE view upload(const void* first, const domain& space, dtype type) {
+VKX_DEFINITION view upload(const void* first, const domain& space, dtype type) {
   view fresh = allocate_view(space, type);
   if (fresh.size > 0) {
     backend_of(space.device).upload(*fresh.memory, {static_cast<const std::byte*>(first), fresh.bytes()});
@@ -58,8 +78,7 @@ VKX_OUTLINE view upload(const void* first, const domain& space, dtype type) {
   return fresh;
 }
 
-/// Writes the elements in row-major order at `first`.
-VKX_OUTLINE void download(const view& source, void* first) {
+VKX_DEFINITION void download(const view& source, void* first) {
   if (source.size == 0) return;
   backend& owner = backend_of(source.device);
   const view dense = source.is_dense() ? source : dense_copy(owner, source);
@@ -67,8 +86,7 @@ VKX_OUTLINE void download(const view& source, void* first) {
                  {static_cast<std::byte*>(first), dense.bytes()});
 }
 
-/// The same elements on `target`: `source` itself if it is there already.
-VKX_OUTLINE view moved_to(const view& source, const device& target) {
+VKX_DEFINITION view moved_to(const view& source, const device& target) {
   if (source.device == target) return source;
   if (source.device.is_cpu()) {
     const view dense = source.is_dense() ? source : dense_copy(backend_of(source.device), source);
@@ -78,5 +96,7 @@ VKX_OUTLINE view moved_to(const view& source, const device& target) {
   download(source, on_host.host_address());
   return moved_to(on_host, target);
 }
+
+#endif
 
 }  // namespace vkx::detail

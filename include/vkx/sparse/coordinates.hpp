@@ -117,4 +117,21 @@ inline index_list entries_in(const coordinates& stored, const coordinates& wante
   return entries;
 }
 
+inline void require_vector(const char* operation, const char* what, const shape& extents,
+                           std::int64_t length) {
+  if (extents != shape{length})
+    fail<shape_error>(operation, what, " must have shape (", length, ",), not ", extents);
+}
+
+inline void require_matrix(const char* operation, const shape& extents) {
+  if (extents.size() != 2) fail<shape_error>(operation, "shape ", extents, " is not that of a matrix");
+}
+
+inline void require_valid_extents(const char* operation, const shape& extents) {
+  for (const std::int64_t extent : extents) {
+    if (extent < 0 || extent > max_elements)
+      fail<shape_error>(operation, "shape ", extents, " has an extent out of range");
+  }
+}
+
 }  // namespace vkx::detail

@@ -6,10 +6,23 @@
 
 #include "vkx/autodiff/backward_pass.hpp"
 #include "vkx/expr/tensor.hpp"
-#include "vkx/sparse/move_elements.hpp"
-#include "vkx/sparse/sort_places.hpp"
+#include "vkx/sparse/coordinates.hpp"
 
 namespace vkx::detail {
+
+/// Element `targets[i]` of `to`'s storage becomes element `sources[i]` of `from`'s. No target may repeat.
+void move_elements(backend& executor, const view& to, const index_list& targets, const view& from,
+                   const index_list& sources);
+
+/// The elements of `source`, which broadcasts to the places' shape, as a new vector.
+/// An empty one gives zeros.
+view gathered(backend& executor, const view& source, const coordinates& places);
+
+/// A dense tensor of zeros, with `values` at distinct places.
+view scattered(const char* operation, const view& values, const coordinates& places);
+
+/// Returns the entry that each place had before. Equal places keep their order.
+index_list sort_places(coordinates& places);
 
 /// Gathers the operand's inputs rather than its values, so the operand is computed only where it is wanted.
 template <class Operand>
@@ -94,3 +107,8 @@ void pull_back(const gather_node<Operand>& node, backward_pass<Owner>& pass, con
 }
 
 }  // namespace vkx::detail
+
+#ifndef VKX_DECLARES_ONLY
+#include "vkx/sparse/move_elements.hpp"
+#include "vkx/sparse/sort_places.hpp"
+#endif

@@ -11,6 +11,8 @@
 
 #include "vkx/codegen/glsl_memory.hpp"
 #include "vkx/core/shader_job.hpp"
+#include "vkx/cpu/copy_block.hpp"
+#include "vkx/cpu/threads.hpp"
 #include "vkx/runtime/transfer.hpp"
 #include "vkx/sparse/coordinates.hpp"
 
@@ -65,9 +67,8 @@ inline void dispatch_moves(backend& executor, const std::array<const view*, 2>& 
                        divide_up(count, move_threads)});
 }
 
-/// Element `targets[i]` of `to`'s storage becomes element `sources[i]` of `from`'s. No target may repeat.
-VKX_OUTLINE void move_elements(backend& executor, const view& to, const index_list& targets, const view& from,
-                               const index_list& sources) {
+VKX_DEFINITION void move_elements(backend& executor, const view& to, const index_list& targets,
+                                  const view& from, const index_list& sources) {
   const std::int64_t bytes = to.element_bytes();
   if (executor.is_cpu()) {
     share_elements(std::ssize(targets), std::ssize(targets), [&](std::int64_t first, std::int64_t end) {
@@ -97,9 +98,7 @@ VKX_OUTLINE void move_elements(backend& executor, const view& to, const index_li
   }
 }
 
-/// The elements of `source`, which broadcasts to the places' shape, as a new vector.
-/// An empty one gives zeros.
-VKX_OUTLINE view gathered(backend& executor, const view& source, const coordinates& places) {
+VKX_DEFINITION view gathered(backend& executor, const view& source, const coordinates& places) {
   view result = allocate_view(executor, {{places.count}, places.count, source.device}, source.type);
   if (places.count == 0) return result;
   const index_list offsets = places.offsets_in(source);
@@ -113,8 +112,7 @@ VKX_OUTLINE view gathered(backend& executor, const view& source, const coordinat
   return result;
 }
 
-/// A dense tensor of zeros, with `values` at distinct places.
-VKX_OUTLINE view scattered(const char* operation, const view& values, const coordinates& places) {
+VKX_DEFINITION view scattered(const char* operation, const view& values, const coordinates& places) {
   backend& executor = backend_of(values.device);
   view result = allocate_view(checked_domain(operation, places.extents, values.device), values.type);
   fill_with_zeros(executor, result);

@@ -32,8 +32,7 @@ inline void sort_by_key(keyed_entries& items, int key_bits) {
   }
 }
 
-/// Returns the entry that each place had before. Equal places keep their order.
-VKX_OUTLINE index_list sort_places(coordinates& places) {
+VKX_DEFINITION index_list sort_places(coordinates& places) {
   const auto bits = [&](int axis) {
     return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(places.extents[axis])));
   };

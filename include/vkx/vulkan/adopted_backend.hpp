@@ -121,3 +121,11 @@ class adopted_backend final : public gpu_backend, adopted_device {
 };
 
 }  // namespace vkx::detail::vulkan
+
+namespace vkx::detail {
+
+VKX_DEFINITION std::shared_ptr<backend> backend_on(const interop::application_device& given) {
+  return std::make_shared<vulkan::adopted_backend>(given);
+}
+
+}  // namespace vkx::detail

@@ -61,7 +61,4 @@ class adopted_device {
   ~adopted_device() = default;
 };
 
-/// Defined in the `vkx::compiled` library.
-std::shared_ptr<backend> adopt_with_compiled_backend(const interop::application_device& given);
-
 }  // namespace vkx::detail

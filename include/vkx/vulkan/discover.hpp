@@ -42,7 +42,7 @@ class physical_candidate final : public candidate {
 };
 
 /// A missing loader, driver or GPU is no error: the result is empty, and says why.
-inline discovery discover() try {
+VKX_DEFINITION discovery discover() try {
   static const auto* const owner = new instance;
   std::vector<std::pair<vk::PhysicalDevice, capabilities>> usable;
   for (const vk::PhysicalDevice physical : owner->physical_devices()) {

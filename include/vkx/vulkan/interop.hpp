@@ -13,12 +13,10 @@
 #include "vkx/expr/tensor.hpp"
 #include "vkx/vulkan/adoption.hpp"
 
-#ifndef VKX_COMPILED
-#include "vkx/vulkan/adopted_backend.hpp"
-#endif
-
 namespace vkx {
 namespace detail {
+
+std::shared_ptr<backend> backend_on(const interop::application_device& given);
 
 inline adopted_device& require_adopted(std::string_view operation, const device& dev) {
   adopted_device* const adopted = backend_of(dev).as_adopted();
@@ -56,13 +54,7 @@ inline view wrapped_view(const domain& space, dtype type, const interop::applica
 namespace interop {
 
 /// A device that runs on the application's queue. vkx destroys none of the handles that it is given.
-inline device adopt(const application_device& given) {
-#ifdef VKX_COMPILED
-  return device(detail::adopt_with_compiled_backend(given));
-#else
-  return device(std::make_shared<detail::vulkan::adopted_backend>(given));
-#endif
-}
+inline device adopt(const application_device& given) { return device(detail::backend_on(given)); }
 
 /// Finishes vkx's work, and destroys all that it made on the device. Tensors that remain throw when they are
 /// used. This also happens by itself once the last handle and the last tensor of the device are gone.
@@ -103,3 +95,7 @@ inline void signal(const device& adopted, VkSemaphore timeline, std::uint64_t va
 
 }  // namespace interop
 }  // namespace vkx
+
+#ifndef VKX_DECLARES_ONLY
+#include "vkx/vulkan/adopted_backend.hpp"
+#endif

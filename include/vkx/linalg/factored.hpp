@@ -1,0 +1,35 @@
+// A batch of factored matrices, and the shapes that go with one.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+
+#include "vkx/core/view.hpp"
+
+namespace vkx::detail {
+
+/// The axes before the last two.
+inline shape batch_extents(const shape& extents) { return std::span(extents.data(), extents.size() - 2); }
+
+inline shape followed_by(shape extents, std::initializer_list<std::int64_t> more) {
+  for (const std::int64_t extent : more) extents.push_back(extent);
+  return extents;
+}
+
+/// The dense elements of `whole` under other extents.
+inline view regarded_as(const view& whole, const shape& extents) {
+  view result = dense_view({extents, whole.size, whole.device}, whole.type, whole.memory);
+  result.offset = whole.offset;
+  return result;
+}
+
+/// The results of a `factor_task`, under the operand's own batch axes.
+struct factored {
+  view mantissas;
+  view exponents;
+  view factors;
+  view permutation;
+};
+
+}  // namespace vkx::detail

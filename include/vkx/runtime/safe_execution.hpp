@@ -1,0 +1,107 @@
+// Runs a launch safely: whatever overlaps, and whatever types the device lacks.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "vkx/core/launch.hpp"
+#include "vkx/core/overlap.hpp"
+#include "vkx/cpu/operand_blocks.hpp"
+#include "vkx/runtime/fallback.hpp"
+#include "vkx/runtime/kept_launch.hpp"
+
+namespace vkx::detail {
+
+VKX_OUTLINE void run_on_cpu_instead(backend& executor, const launch& work) {
+  const auto run = [&](cpu_stand_ins& host) {
+    const view_list inputs(work.inputs, cpu_stand_ins::input);
+    const view_list outputs(work.outputs, [&](const view& output) { return host.output(output); });
+    launch on_host = work;
+    on_host.outputs = outputs;
+    on_host.inputs = inputs;
+    backend_of(cpu()).run(on_host);
+  };
+  bool looks_up = false;
+  for (const view* input : work.inputs) {
+    for (const detour& each : detours_of(*input)) looks_up = looks_up || !each.wraps();
+  }
+  fall_back_to_cpu(executor, work.fold == nullptr ? "a kernel" : "a reduction", work.space.extents, run,
+                   looks_up ? "a maxStorageBufferRange that spans the operand of take" : "");
+}
+
+VKX_DEFINITION void execute_apart(backend& executor, const launch& work) {
+  if (work.space.size == 0 || executor.run(work)) return;
+#ifndef VKX_NO_VULKAN
+  run_on_cpu_instead(executor, work);
+#endif
+}
+
+VKX_DEFINITION view evaluate_launch(backend& executor, launch work, dtype type) {
+  view result = allocate_view(executor, work.space, type);
+  const std::array<const view*, 1> outputs{&result};
+  work.outputs = outputs;
+  execute_apart(executor, work);
+  return result;
+}
+
+VKX_OUTLINE void execute_through_temporaries(backend& executor, const launch& work) {
+  const view_list temporaries(
+      work.outputs, [&](const view& output) { return allocate_view(executor, output, output.type); });
+  launch redirected = work;
+  redirected.outputs = temporaries;
+  execute_apart(executor, redirected);
+  for (std::size_t i = 0; i < work.outputs.size(); ++i)
+    copy_apart(executor, *work.outputs[i], temporaries[i]);
+}
+
+VKX_DEFINITION void execute(backend& executor, const launch& work) {
+  if (work.space.size == 0) return;
+  for (const view* output : work.outputs) {
+    for (const view* input : work.inputs) {
+      if (!reads_from(*input, *output)) continue;
+      if (!reads_in_place(*input, *output)) return execute_through_temporaries(executor, work);
+      if (work.code == nullptr) return;  // a copy onto itself
+    }
+  }
+  // The CPU refuses a bad index at once, so it must find it before any output has changed.
+  for (const view* input : work.inputs) {
+    if (input->detours && executor.is_cpu()) input->detours->on_cpu->check(*input);
+  }
+  execute_apart(executor, work);
+}
+
+VKX_DEFINITION void check_assignment(std::span<const view* const> targets,
+                                     std::span<const domain* const> sources) {
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const view& target = *targets[i];
+    if (target.extents != targets[0]->extents) {
+      fail<shape_error>("tie", "the destinations' shapes ", targets[0]->extents, " and ", target.extents,
+                        " differ");
+    }
+    require_same_device("tie", targets[0]->device, target.device);
+    if (sources[i] != nullptr) {
+      if (!broadcasts_to(sources[i]->extents, target.extents)) {
+        fail<shape_error>("assign", "shape ", sources[i]->extents,
+                          " does not broadcast to the destination's ", target.extents);
+      }
+      require_same_device("assign", target.device, sources[i]->device);
+    }
+    if (target.memory->read_only)
+      fail<value_error>(
+          "assign",
+          "the destination is read-only: it borrows a const pointer, or is a sparse tensor's indices");
+    if (target.size == 0) continue;
+    if (overlaps_itself(target)) {
+      fail<value_error>("assign", "the destination overlaps itself (shape ", target.extents, ", strides ",
+                        target.strides, "); clone() it first");
+    }
+    for (std::size_t earlier = 0; earlier < i; ++earlier) {
+      if (overlap(*targets[earlier], target))
+        fail<value_error>("tie", "destinations ", earlier, " and ", i, " overlap");
+    }
+  }
+}
+
+}  // namespace vkx::detail
