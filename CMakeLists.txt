@@ -27,8 +27,9 @@ if(TARGET vkx::detail_vulkan)
   target_link_libraries(vkx_compiled PUBLIC vkx_headers PRIVATE vkx::detail_vulkan)
   target_compile_definitions(vkx_compiled PUBLIC VKX_COMPILED)
   # It has the CPU's packing loops, which would otherwise be slow beside a target that sets its own -O2.
-  target_compile_options(vkx_compiled PRIVATE
-    $<$<AND:$<CXX_COMPILER_ID:GNU,Clang,AppleClang>,$<NOT:$<CONFIG:Release,MinSizeRel>>>:-O2>)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+    target_compile_options(vkx_compiled PRIVATE $<$<NOT:$<CONFIG:Release,MinSizeRel>>:-O2>)
+  endif()
   set_target_properties(vkx_compiled PROPERTIES EXPORT_NAME compiled POSITION_INDEPENDENT_CODE ON)
   if(NOT PROJECT_IS_TOP_LEVEL)
     set_target_properties(vkx_compiled PROPERTIES EXCLUDE_FROM_ALL ON)

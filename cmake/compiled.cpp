@@ -10,4 +10,7 @@ namespace vkx_vulkan_hpp {}
 namespace vk = vkx_vulkan_hpp;  // NOLINT(misc-unused-alias-decls)
 
 #include "vkx/vkx.hpp"
+
+#ifndef VKX_NO_VULKAN
 #include "vkx/vulkan/interop.hpp"
+#endif

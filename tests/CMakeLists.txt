@@ -81,6 +81,10 @@ add_environment_test(endurance endurance)
 add_environment_test(huge more_than_2^31_elements)
 add_subdirectory(misuse)
 
+add_test(NAME cpu_hint
+  COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -I${PROJECT_SOURCE_DIR}/include -S -o - ${CMAKE_CURRENT_SOURCE_DIR}/cpu/hint.cpp)
+set_tests_properties(cpu_hint PROPERTIES PASS_REGULAR_EXPRESSION "\t(prefetch|prfm)")
+
 # The manual's snippets, as one test.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT manual.cpp DEPENDS ${pages} manual.cmake VERBATIM

@@ -21,6 +21,22 @@ foreach(target IN ITEMS vkx cpu compiled)
   add_test(NAME with_${target} COMMAND with_${target})
 endforeach()
 
+add_executable(debug_containers debug_containers.cpp)
+target_link_libraries(debug_containers PRIVATE vkx::compiled)
+target_compile_definitions(debug_containers PRIVATE _GLIBCXX_DEBUG)
+add_test(NAME debug_containers COMMAND debug_containers)
+
+# Only g++ merges static variables across modules that are opened apart.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  foreach(module IN ITEMS first second)
+    add_library(${module} MODULE plugin.cpp)
+    target_link_libraries(${module} PRIVATE vkx::compiled)
+  endforeach()
+  add_executable(host host.cpp)
+  target_link_libraries(host PRIVATE ${CMAKE_DL_LIBS})
+  add_test(NAME modules COMMAND host $<TARGET_FILE:first> $<TARGET_FILE:second>)
+endif()
+
 # The two files then disagree on the SIMD width, as files in real programs do.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   set_source_files_properties(scale.cpp PROPERTIES COMPILE_OPTIONS -march=native)

@@ -6,10 +6,6 @@
 #include <string_view>
 #include <vkx/core/discovery.hpp>
 
-namespace vkx::detail::vulkan {
-discovery discover();
-}
-
 namespace test {
 
 using vkx::detail::entry_point;

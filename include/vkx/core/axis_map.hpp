@@ -43,6 +43,14 @@ struct axis_map {
   }
 };
 
+/// How the result of `take` relates to its operand and its indices.
+struct take_shape {
+  domain result;
+  int axis;
+  axis_map to_operand;  ///< With place 0 on the axis.
+  axis_map to_indices;
+};
+
 VKX_OUTLINE view mapped_view(const view& old, const axis_map& map) {
   view result{checked_domain("view", map.extents, old.device), old.type, old.memory, map.extents, old.offset};
   std::fill(result.strides.begin(), result.strides.end(), 0);
@@ -144,14 +152,6 @@ inline void append_range(axis_map& map, int axis, std::int64_t extent, const ran
   const std::int64_t count = std::max<std::int64_t>((stop - start + step - (step > 0 ? 1 : -1)) / step, 0);
   map.append(axis, count, start, count > 1 ? step : 1);
 }
-
-/// How the result of `take` relates to its operand and its indices.
-struct take_shape {
-  domain result;
-  int axis;
-  axis_map to_operand;  ///< With place 0 on the axis.
-  axis_map to_indices;
-};
 
 using slice_item = std::variant<any_integer, range, ellipsis_t>;
 

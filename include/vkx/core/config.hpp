@@ -32,13 +32,21 @@
 #define VKX_COLD inline
 #endif
 
-// Some headers declare functions, and end by including their definitions. With `vkx::compiled` they leave
-// those out, and the library has them.
-#ifdef VKX_BUILDS_LIBRARY
-#define VKX_DEFINITION
-#else
+// Some headers declare functions, and go on to their definitions. With `vkx::compiled` the library has those.
+// They stay inline there, so that a program's own copies and the library's are one, static variables and all.
+#ifndef VKX_BUILDS_LIBRARY
 #define VKX_DEFINITION VKX_OUTLINE
-#if defined(VKX_COMPILED) && !defined(VKX_NO_VULKAN)
+#elif defined(__GNUC__)
+#define VKX_DEFINITION __attribute__((used)) VKX_OUTLINE
+#else
+#define VKX_DEFINITION
+#endif
+
+#if defined(VKX_COMPILED) && !defined(VKX_BUILDS_LIBRARY) && !defined(VKX_NO_VULKAN)
+#define VKX_LINKS_VULKAN
+// A file keeps its own definitions if it is instrumented, or lays out containers otherwise than is usual.
+#if !defined(VKX_SANITIZED) && !defined(_GLIBCXX_DEBUG) && \
+    !(defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI)
 #define VKX_DECLARES_ONLY
 #endif
 #endif

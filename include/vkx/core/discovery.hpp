@@ -38,4 +38,8 @@ struct vulkan_settings {
 
 inline vulkan_settings settings_for_vulkan;
 
+namespace vulkan {
+discovery discover();
+}  // namespace vulkan
+
 }  // namespace vkx::detail

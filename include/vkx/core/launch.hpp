@@ -27,7 +27,7 @@ struct loop_arguments {
   const std::byte* const* inputs;
   const scalar_argument* scalars;
   const void* const* functions;
-  std::int64_t count;             ///< A multiple of the kernel's width.
+  std::int64_t count;             ///< A multiple of the kernel's width, and not 0.
   std::int64_t rows;              ///< How many such runs there are,
   const std::int64_t* row_steps;  ///< and the bytes between them in each output, then in each input.
   std::int64_t read_ahead;        ///< As in `launch`.
@@ -50,6 +50,8 @@ struct kernel {
   /// A bit for each input that a reduction made. Where all of them are constant along a run, the loop can
   /// work out what depends on them alone just once.
   std::uint64_t held_inputs = 0;
+
+  bool can_hold(std::size_t input) const { return input < 64 && (held_inputs >> input & 1) != 0; }
 };
 
 /// A block of dense rows in host memory.

@@ -1,7 +1,6 @@
 // Runs a kernel over two-dimensional blocks, packing into tiles the operands that are not dense.
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <limits>
 #include <new>
@@ -36,10 +35,7 @@ class block_runner {
       tile* const made = new (tiles_ + i) tile{};
       if (is_dense_in_block(plan, plan.operands[i], joins_rows_)) continue;
       made->copies = joins_rows_ ? 0 : copies_for_a_row(work, plan, i);
-      if (made->copies == dense_runner::repeats)
-        dense_.hold_still(i);
-      else if (made->copies > 0)
-        dense_.hold(i);
+      if (made->copies > 0) dense_.hold_still(i, made->copies);
       const auto bytes = limit.rows * pitch(made->copies > 0 ? made->copies : limit.columns,
                                             plan.operands[i].elements->element_bytes());
       made->first = memory_.take<std::byte>(static_cast<std::size_t>(bytes));
@@ -49,21 +45,15 @@ class block_runner {
   /// If an input is one value along each row, how many copies of that can stand for the row. Otherwise 0.
   static std::int64_t copies_for_a_row(const launch& work, const walk& plan, std::size_t operand) {
     const std::size_t outputs = work.outputs.size();
+    if (work.code == nullptr || operand < outputs || operand >= outputs + work.inputs.size()) return 0;
     const auto is_level = [&](std::size_t input) {
       return !work.inputs[input]->detours && plan.operands[outputs + input].strides[plan.rank() - 1] == 0;
     };
-    if (work.code == nullptr || operand - outputs >= work.inputs.size() || !is_level(operand - outputs))
-      return 0;
-    bool is_held = false;
-    for (std::uint64_t left = work.code->held_inputs; left != 0; left &= left - 1) {
-      const auto input = static_cast<std::size_t>(std::countr_zero(left));
-      is_held = is_held || input == operand - outputs;
-      if (!is_level(input)) {
-        is_held = false;
-        break;
-      }
-    }
-    if (is_held) return work.code->width;
+    if (!is_level(operand - outputs)) return 0;
+    bool holds = work.code->can_hold(operand - outputs);
+    for (std::size_t i = 0; holds && i < work.inputs.size(); ++i)
+      holds = !work.code->can_hold(i) || is_level(i);
+    if (holds) return work.code->width;
     return plan.extents[plan.rank() - 1] > dense_runner::repeats ? dense_runner::repeats : 0;
   }
 

@@ -63,6 +63,7 @@ template <std::size_t Bytes>
 void copy_elements(block_layout to, block_layout from, std::int64_t rows, std::int64_t columns) {
   if (to.column_step == Bytes && from.column_step == 0 && columns > 0) {
     const std::int64_t done = repeat_elements<Bytes>(to, from, rows, columns);
+    if (done == rows) return;
     to.first = to.at(done, 0);
     from.first = from.at(done, 0);
     rows -= done;

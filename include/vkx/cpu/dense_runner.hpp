@@ -30,15 +30,12 @@ class dense_runner {
     if (stream_) host_family<4>::finish_streaming();
   }
 
-  /// Says that an input is one value, of which its pointer has `repeats` copies.
-  void hold_still(std::size_t operand) {
+  /// Says that an input is one value, of which its pointer has that many copies: `repeats`, or just a
+  /// vector's worth if the kernel is to hold all its `held_inputs`.
+  void hold_still(std::size_t operand, std::int64_t copies) {
     steps_[operand] = 0;
-    longest_call_ = repeats;
-  }
-  /// The same for each of the kernel's `held_inputs`, which need only one vector of copies.
-  void hold(std::size_t operand) {
-    steps_[operand] = 0;
-    holds_ = true;
+    if (copies == repeats) longest_call_ = repeats;
+    holds_ = holds_ || copies < repeats;
   }
   /// Says that no output is an input too, so a run may end with a vector that overlaps the one before.
   void allow_overlap() { may_overlap_ = true; }

@@ -16,7 +16,7 @@ template <class Op, class T>
 class block_folder {
  public:
   static void each_row(const dense_rows& given, std::byte* results) {
-    const dense_rows block = given;
+    const dense_rows block = given;  // or each store might change it
     for (std::int64_t row = 0; row < block.rows; ++row) {
       const std::byte* const first = block.first + row * block.pitch;
       if (block.columns < width) {

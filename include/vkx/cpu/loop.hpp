@@ -135,7 +135,9 @@ VKX_FLATTEN void cpu_loop(const loop_arguments& arguments) {
   port_for<Body> port(arguments);
   const auto count = static_cast<std::size_t>(arguments.count);
   for (std::int64_t rows = arguments.rows;; port.next_row(arguments.row_steps)) {
-    for (; port.index < count; port.index += family::width) Body::run(port);
+    do {  // with a test first, g++ merges the two loops, and leaves the scalars' broadcasts inside
+      Body::run(port);
+    } while ((port.index += family::width) < count);
     if (--rows == 0) return;
   }
 }

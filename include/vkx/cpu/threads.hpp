@@ -65,7 +65,7 @@ VKX_OUTLINE void run_in_parallel(std::int64_t count, [[maybe_unused]] std::int64
   work.call(work.own, 0, count);
 }
 
-/// Calls `work(first, end)` on one contiguous part of [0, count) for each thread.
+/// Calls `work(first, end)` on contiguous parts of [0, count): one for each thread, or about `pieces` in all.
 template <class Work>
 void share_among_threads(std::int64_t count, bool is_worthwhile, const Work& work, std::int64_t pieces = 1) {
   const range_work erased(work);
@@ -73,7 +73,7 @@ void share_among_threads(std::int64_t count, bool is_worthwhile, const Work& wor
   erased.call(erased.own, 0, count);
 }
 
-/// The same for work on that many elements in all. A thread may get several parts.
+/// The same for work on that many elements in all.
 template <class Work>
 void share_elements(std::int64_t count, std::int64_t elements, const Work& work) {
   constexpr std::int64_t piece_elements = std::int64_t{1}

@@ -55,8 +55,9 @@ VKX_FLATTEN void condensing_loop(const loop_arguments& arguments) {
     for (std::int64_t written = 0; port.index < count; written += family::width) {
       auto total = in_memory<T, family>::repeat(identity_of<Op, T>());
       const std::size_t end = std::min(count, port.index + std::size_t{condensation * family::width});
-      for (; port.index < end; port.index += family::width)
+      do {
         total = Op::formula(total, Formula::evaluate(port, {}).lanes);
+      } while ((port.index += family::width) < end);
       in_memory<T, family>::store(results, written, total);
     }
     if (--rows == 0) return;

@@ -14,7 +14,7 @@
 #include "vkx/core/log.hpp"
 #include "vkx/cpu/backend.hpp"
 
-#ifndef VKX_NO_VULKAN
+#if !defined(VKX_NO_VULKAN) && !defined(VKX_LINKS_VULKAN)
 #include "vkx/vulkan/discover.hpp"
 #endif
 

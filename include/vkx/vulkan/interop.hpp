@@ -96,6 +96,6 @@ inline void signal(const device& adopted, VkSemaphore timeline, std::uint64_t va
 }  // namespace interop
 }  // namespace vkx
 
-#ifndef VKX_DECLARES_ONLY
+#ifndef VKX_LINKS_VULKAN
 #include "vkx/vulkan/adopted_backend.hpp"
 #endif
