@@ -9,7 +9,8 @@ using vkx::tensor;
 
 namespace {
 
-constexpr std::array lengths{1, 3, 15, 16, 17, 33, 63, 64, 65, 100, 128, 255, 256, 272, 513, 1040, 9000};
+constexpr std::array lengths{1,  2,  3,   4,   6,   15,  16,  17,  33,   63,
+                             64, 65, 100, 128, 255, 256, 272, 513, 1040, 9000};
 
 /// Small whole numbers, so that sums are exact in any order.
 template <class T>
@@ -37,13 +38,23 @@ auto normalised(const tensor<float>& x, const auto& top, const auto& total, cons
 TEST_CASE("each element of a row counts once") {
   for (const int length : lengths) {
     INFO("rows of ", length);
-    const auto reals = numbers<float>(5, length);
+    const auto reals = numbers<float>(37, length);
     check_row_sums(reals, vkx::sum(reals, 1));
     check_row_sums(reals, vkx::sum(reals * 1, 1));
-    const auto integers = numbers<std::int64_t>(5, length);
+    const auto integers = numbers<std::int64_t>(17, length);
     check_row_sums(integers, vkx::sum(integers, 1));
     const tensor<std::complex<float>> pairs = reals * std::complex<float>(1, -2);
     check_row_sums(pairs, vkx::sum(pairs, 1));
+  }
+}
+
+TEST_CASE("short rows are read up to their end and no further") {  // which a sanitizer sees
+  for (int length = 2; length < 8; ++length) {
+    for (const int rows : {16, 17, 18, 33}) {
+      std::vector<float> values = numbers<float>(rows, length).to_vector();
+      const auto x = vkx::borrow(values.data(), {rows, length});
+      check_row_sums(x, vkx::sum(x, 1));
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 // The CPU loops that fold a block with one op. They are compiled once for each op and type.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -17,7 +18,12 @@ class block_folder {
  public:
   static void each_row(const dense_rows& given, std::byte* results) {
     const dense_rows block = given;  // or each store might change it
-    for (std::int64_t row = 0; row < block.rows; ++row) {
+    std::int64_t row = 0;
+    if constexpr (width > 1) {
+      if (block.columns < width && block.pitch == block.columns * std::int64_t{sizeof(T)})
+        row = fold_short_rows(block, results);
+    }
+    for (; row < block.rows; ++row) {
       const std::byte* const first = block.first + row * block.pitch;
       if (block.columns < width) {
         fold_down<narrow>({first, sizeof(T), block.columns, 1}, 0, results + row * std::int64_t{sizeof(T)});
@@ -49,6 +55,29 @@ class block_folder {
       total = Op::formula(total, Memory::load(block.first + row * block.pitch, column));
     }
     Memory::store(results, column, total);
+  }
+
+  /// Of rows that lie end to end, one to a lane. Returns how many it has done: its reads run on into later
+  /// rows, so it leaves the last few.
+  VKX_INLINE static std::int64_t fold_short_rows(const dense_rows& block, std::byte* results) {
+    constexpr std::int64_t side = 16 / sizeof(T);
+    const std::int64_t rows = block.rows - divide_up((side - block.columns % side) % side, block.columns);
+    if (rows < width) return 0;
+    for (std::int64_t next = 0; next < rows; next += width) {
+      const std::int64_t row = std::min(next, rows - width);
+      typename wide::V total = wide::repeat(T{});
+      for (std::int64_t column = 0; column < block.columns; column += side) {
+        const auto some = wide::load_columns(
+            block.first + row * block.pitch + column * std::int64_t{sizeof(T)}, block.pitch);
+        total = column == 0 ? some[0] : Op::formula(total, some[0]);
+        VKX_UNROLL
+        for (std::int64_t i = 1; i < side; ++i) {
+          if (column + i < block.columns) total = Op::formula(total, some.begin()[i]);
+        }
+      }
+      wide::store(results, row, total);
+    }
+    return rows;
   }
 
   VKX_INLINE static auto fold_four(const std::byte* first, std::int64_t at) {

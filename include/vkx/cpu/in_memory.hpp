@@ -29,15 +29,12 @@ struct in_memory {
   /// Each lane reads `Count` elements in a row.
   template <std::size_t Count>
   VKX_INLINE static std::array<V, Count> load_records(const std::byte* first) {
-    if constexpr (complex_element<T>) {
-      const auto parts = Family::template load_records<typename V::part, 2 * Count>(first);
-      std::array<V, Count> fields;
-      VKX_UNROLL
-      for (std::size_t i = 0; i < Count; ++i) fields[i] = {parts[2 * i], parts[2 * i + 1]};
-      return fields;
-    } else {
-      return Family::template load_records<V, Count>(first);
-    }
+    return from_parts(Family::template load_records<part, parts * Count>(first));
+  }
+
+  /// Each lane reads 16 bytes of elements. The lanes' rows lie `pitch` bytes apart.
+  VKX_INLINE static auto load_columns(const std::byte* first, std::int64_t pitch) {
+    return from_parts(Family::template load_columns<part>(first, pitch));
   }
 
   /// The same value in every lane.
@@ -71,6 +68,22 @@ struct in_memory {
     std::array<T, Family::width> padded;
     store(padded.data(), 0, x);
     std::copy_n(padded.data(), available, to);
+  }
+
+ private:
+  using part = lanes_of<real_t<T>, Family>;
+  static constexpr std::size_t parts = complex_element<T> ? 2 : 1;
+
+  template <std::size_t Count>
+  VKX_INLINE static std::array<V, Count / parts> from_parts(const std::array<part, Count>& given) {
+    if constexpr (complex_element<T>) {
+      std::array<V, Count / 2> fields;
+      VKX_UNROLL
+      for (std::size_t i = 0; i < fields.size(); ++i) fields[i] = {given[2 * i], given[2 * i + 1]};
+      return fields;
+    } else {
+      return given;
+    }
   }
 };
 

@@ -117,22 +117,24 @@ class reduction_runner {
       const block_place kept = locate_block(plan, owner_.limit_, owner_.kept_counts_, kept_block);
       const int along = owner_.is_kept(last) ? last : last - 1;
       const std::int64_t length = !owner_.is_kept(along) ? 1 : along == last ? kept.columns : kept.rows;
+      const int bytes = owner_.bytes_;
+      const walk::operand& output = plan.operands[owner_.output_];
+      std::byte* const target = results + (output.offset_at(kept.index) - output.offset) * bytes;
+      if (owner_.folded_blocks_ == 1 && output.strides[along] == 1) return fold_block(kept, target);
+
       for (std::int64_t number = first; number < end; ++number) {
         block_place block = locate_block(plan, owner_.limit_, owner_.folded_counts_, number);
         for (int axis = 0; axis <= last; ++axis) block.index[axis] += kept.index[axis];
         if (owner_.is_kept(along)) (along == last ? block.columns : block.rows) = length;
-        fold_block(block);
+        fold_block(block, stack_.top());
         stack_.push(length);
       }
-      const int bytes = owner_.bytes_;
-      const walk::operand& output = plan.operands[owner_.output_];
-      const std::int64_t offset = output.offset_at(kept.index) - output.offset;
-      copy_block(bytes, {results + offset * bytes, 0, output.strides[along] * bytes},
-                 {stack_.finish(length), 0, bytes}, 1, length);
+      copy_block(bytes, {target, 0, output.strides[along] * bytes}, {stack_.finish(length), 0, bytes}, 1,
+                 length);
     }
 
    private:
-    void fold_block(const block_place& block) {
+    void fold_block(const block_place& block, std::byte* results) {
       const int bytes = owner_.bytes_;
       const int last = owner_.plan_.rank() - 1;
       const reducer& op = *owner_.work_.fold;
@@ -140,20 +142,19 @@ class reduction_runner {
       const block_layout values = blocks_.values(owner_.output_, block, condenses);
       dense_rows rows{values.first, values.row_step, block.rows,
                       condenses ? owner_.condensed(block.columns) : block.columns};
-      bool folds_rows = !owner_.is_kept(last);
-      if (!owner_.is_kept(last) && !owner_.is_kept(last - 1)) {
-        if (owner_.limit_.joins_rows) rows = {values.first, 0, 1, block.rows * block.columns};
-        op.fold_each_row(rows, stack_.top());
-        if (rows.rows > 1) op.fold_each_row({stack_.top(), 0, 1, rows.rows}, stack_.top());
-        return;
-      }
-      if (owner_.limit_.joins_rows) {  // turned on its side, a block of short rows has long ones
+      if (!owner_.is_kept(last)) {
+        const bool folds_both = !owner_.is_kept(last - 1);
+        if (folds_both && owner_.limit_.joins_rows) rows = {values.first, 0, 1, block.rows * block.columns};
+        op.fold_each_row(rows, results);
+        if (folds_both && rows.rows > 1) op.fold_each_row({results, 0, 1, rows.rows}, results);
+      } else if (owner_.limit_.joins_rows) {  // turned on its side, a block of short rows has long ones
         rows = {turned_, block.rows * bytes, block.columns, block.rows};
         copy_block(bytes, {turned_, rows.pitch, bytes}, {values.first, bytes, values.row_step}, rows.rows,
                    rows.columns);
-        folds_rows = !folds_rows;
+        op.fold_each_row(rows, results);
+      } else {
+        op.fold_each_column(rows, results);
       }
-      (folds_rows ? op.fold_each_row : op.fold_each_column)(rows, stack_.top());
     }
 
     const reduction_runner& owner_;
@@ -195,6 +196,8 @@ class reduction_runner {
     plan_.swap_axes(rows, last - 1);
     if (columns < 32) {
       limit_ = joined_rows(columns);
+      if (!is_kept(last))
+        limit_.rows *= work_.code == nullptr ? 4 : 2;  // nothing is turned, so more fits the cache
     } else if (is_kept(last)) {
       limit_ = {columns < tile_elements / 2 ? 16 : 8, std::min(columns, tile_elements), false};
     } else {

@@ -125,6 +125,21 @@ struct simd_family : host_traits {
     return {first, second};
   }
 
+  /// Each lane reads 16 bytes of values. The lanes' rows lie `pitch` bytes apart.
+  template <lanes V>
+  VKX_INLINE static auto load_columns(const std::byte* from, std::int64_t pitch) {
+    using T = element_t<V>;
+    std::array<V, reg::columns<T>::count> fields;
+    VKX_UNROLL
+    for (std::size_t i = 0; i < pieces<T>; ++i) {
+      const reg::columns<T> turned(from + static_cast<std::int64_t>(i * reg::length<piece<T> >) * pitch,
+                                   pitch);
+      VKX_UNROLL
+      for (std::size_t j = 0; j < fields.size(); ++j) fields[j].raw[i] = turned.each[j];
+    }
+    return fields;
+  }
+
   /// Each lane reads `Count` values in a row, which fill 16 bytes or more.
   template <lanes V, std::size_t Count>
   VKX_INLINE static std::array<V, Count> load_records(const std::byte* from) {
@@ -134,12 +149,9 @@ struct simd_family : host_traits {
     VKX_UNROLL
     for (std::size_t done = 0; done < Count; done += side) {
       const std::size_t first = std::min(done, Count - side);
+      const auto some = load_columns<V>(from + first * sizeof(T), Count * sizeof(T));
       VKX_UNROLL
-      for (std::size_t i = 0; i < pieces<T>; ++i) {
-        const reg::columns<T> turned(from + i * reg::bytes * Count + first * sizeof(T), Count * sizeof(T));
-        VKX_UNROLL
-        for (std::size_t j = 0; j < side; ++j) fields[first + j].raw[i] = turned.each[j];
-      }
+      for (std::size_t j = 0; j < side; ++j) fields[first + j] = some[j];
     }
     return fields;
   }
