@@ -29,7 +29,9 @@ inline block_size arrange_blocks(const launch& work, walk& plan, bool& packs) {
   }
   if (const int across = transposed_axis(plan); across >= 0) {
     plan.swap_axes(across, last - 1);
-    return {std::min<std::int64_t>(plan.extents[last - 1], 128), std::min<std::int64_t>(columns, 256), false};
+    // Memory wants long runs both ways. Data that the caches hold is better off with a smaller tile.
+    const std::int64_t rows = work.space.size >= (1 << 22) || columns <= 256 ? 128 : 32;
+    return {std::min(plan.extents[last - 1], rows), std::min(columns, tile_elements), false};
   }
   packs = false;
   for (std::size_t i = 0; i < plan.operands.size(); ++i) {

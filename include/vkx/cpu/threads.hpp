@@ -76,8 +76,7 @@ void share_among_threads(std::int64_t count, bool is_worthwhile, const Work& wor
 /// The same for work on that many elements in all.
 template <class Work>
 void share_elements(std::int64_t count, std::int64_t elements, const Work& work) {
-  constexpr std::int64_t piece_elements = std::int64_t{1}
-                                          << 18;  // long enough to hide the cost of starting one
+  constexpr std::int64_t piece_elements = 65536;  // enough to hide the cost of starting one
   share_among_threads(count, elements >= parallel_elements, work, elements / piece_elements);
 }
 
