@@ -47,6 +47,21 @@ void compare(const char* workload, const shape& inputs, int inputs_read, const s
   });
 }
 
+void add_layer_norm(const char* workload, std::int64_t columns) {
+  const shape matrix{large / columns, columns};
+  compare(
+      workload, matrix, 1, matrix,
+      [](auto& x, auto&, auto& z) {
+        z.assign((x - vkx::mean(x, -1, vkx::keepdims)) / vkx::sqrt(vkx::var(x, -1, vkx::keepdims) + 1e-5F));
+      },
+      [=](float* x, float*, float* z, auto rows) {
+        for (std::int64_t at = 0; at < rows * columns; at += columns) {
+          const auto deviation = run_of(x + at, columns) - run_of(x + at, columns).mean();
+          run_of(z + at, columns) = deviation / std::sqrt(deviation.square().mean() + 1e-5F);
+        }
+      });
+}
+
 void add_functions() {
   const shape matrix{large / side, side};
   compare(
@@ -64,17 +79,8 @@ void add_functions() {
           run_of(z + at, side) = 0.5F * sum * (1 + (sum * 0.70710678F).erf());
         }
       });
-  compare(
-      "layer_norm", matrix, 1, matrix,
-      [](auto& x, auto&, auto& z) {
-        z.assign((x - vkx::mean(x, -1, vkx::keepdims)) / vkx::sqrt(vkx::var(x, -1, vkx::keepdims) + 1e-5F));
-      },
-      [](float* x, float*, float* z, auto rows) {
-        for (std::int64_t at = 0; at < rows * side; at += side) {
-          const auto deviation = run_of(x + at, side) - run_of(x + at, side).mean();
-          run_of(z + at, side) = deviation / std::sqrt(deviation.square().mean() + 1e-5F);
-        }
-      });
+  add_layer_norm("layer_norm", side);
+  add_layer_norm("layer_norm_128", 128);
 }
 
 /// Eigen cannot vectorise casts and selects,
