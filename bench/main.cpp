@@ -58,6 +58,7 @@ void bench::add(const std::string& workload, const std::string& contender, std::
   const auto measure = [bytes, prepare = std::move(prepare)](benchmark::State& state) {
     const runner run = prepare();
     run();  // compiles the shaders, and touches the pages
+    run();  // and those of a second result, which `y = e` makes while the first one lives
     for ([[maybe_unused]] const auto iteration : state) run();
     state.SetBytesProcessed(state.iterations() * bytes);
   };
