@@ -24,7 +24,7 @@ TEST_CASE_TEMPLATE("rows of any length are taken whole", Index, std::int8_t, std
     for (std::size_t i = 0; i < table.size(); ++i) table[i] = static_cast<std::uint8_t>(i % 251);
     std::vector<std::uint8_t> expected;
     for (const Index index : indices) {
-      const auto row = table.begin() + (static_cast<int>(index) + 100) % 100 * length;
+      const auto row = table.begin() + (static_cast<std::int64_t>(index) + 100) % 100 * length;
       expected.insert(expected.end(), row, row + length);
     }
     INFO("rows of ", length);
