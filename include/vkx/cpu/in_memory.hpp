@@ -29,7 +29,7 @@ struct in_memory {
   /// Each lane reads `Count` elements in a row.
   template <std::size_t Count>
   VKX_INLINE static std::array<V, Count> load_records(const std::byte* first) {
-    return from_parts(Family::template load_records<part, parts * Count>(first));
+    return from_parts(Family::template load_records<part, part_count * Count>(first));
   }
 
   /// Each lane reads 16 bytes of elements. The lanes' rows lie `pitch` bytes apart.
@@ -72,10 +72,10 @@ struct in_memory {
 
  private:
   using part = lanes_of<real_t<T>, Family>;
-  static constexpr std::size_t parts = complex_element<T> ? 2 : 1;
+  static constexpr std::size_t part_count = complex_element<T> ? 2 : 1;
 
   template <std::size_t Count>
-  VKX_INLINE static std::array<V, Count / parts> from_parts(const std::array<part, Count>& given) {
+  VKX_INLINE static std::array<V, Count / part_count> from_parts(const std::array<part, Count>& given) {
     if constexpr (complex_element<T>) {
       std::array<V, Count / 2> fields;
       VKX_UNROLL
