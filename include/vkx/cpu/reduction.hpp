@@ -108,7 +108,7 @@ class reduction_runner {
                      owner.bytes_,
                  owner.folded_blocks_, blocks_.memory()),
           turned_(blocks_.memory().take<std::byte>(
-              static_cast<std::size_t>(owner.limit_.joins_rows ? tile_elements * owner.bytes_ : 0))) {}
+              static_cast<std::size_t>(owner.turns_blocks() ? tile_elements * owner.bytes_ : 0))) {}
 
     /// Folds the blocks [first, end) that belong to one block of results.
     void fold(std::int64_t kept_block, std::int64_t first, std::int64_t end, std::byte* results) {
@@ -147,7 +147,7 @@ class reduction_runner {
         if (folds_both && owner_.limit_.joins_rows) rows = {values.first, 0, 1, block.rows * block.columns};
         op.fold_each_row(rows, results);
         if (folds_both && rows.rows > 1) op.fold_each_row({results, 0, 1, rows.rows}, results);
-      } else if (owner_.limit_.joins_rows) {  // turned on its side, a block of short rows has long ones
+      } else if (owner_.turns_blocks()) {  // turned on its side, a block of short rows has long ones
         rows = {turned_, block.rows * bytes, block.columns, block.rows};
         copy_block(bytes, {turned_, rows.pitch, bytes}, {values.first, bytes, values.row_step}, rows.rows,
                    rows.columns);
@@ -164,6 +164,8 @@ class reduction_runner {
   };
 
   bool is_kept(int axis) const { return plan_.operands[output_].strides[axis] != 0; }
+
+  bool turns_blocks() const { return limit_.joins_rows && is_kept(plan_.rank() - 1); }
 
   bool condenses(std::int64_t columns) const {
     return work_.condensing != nullptr && !is_kept(plan_.rank() - 1) && !limit_.joins_rows &&

@@ -18,22 +18,11 @@ namespace vkx::detail {
 /// Below this many elements, waking a second thread costs more than it saves (see docs/performance.md).
 inline constexpr std::int64_t parallel_elements = std::int64_t{1} << 15;
 
-/// Work on a range of indices, without its type.
-struct range_work {
-  const void* own;
-  void (*call)(const void*, std::int64_t, std::int64_t);
-
-  template <class Work>
-  explicit range_work(const Work& work)
-      : own(&work), call([](const void* given, std::int64_t first, std::int64_t end) {
-          (*static_cast<const Work*>(given))(first, end);
-        }) {}
-};
-
 /// Each thread has one contiguous part of [0, count), so that it meets the same memory at every call. If
 /// there are `pieces` enough, a thread that has finished takes over some from those that have not.
 /// Not a template: g++ compiles each parallel region that it has seen, whether or not the program uses it.
-VKX_OUTLINE void run_in_parallel(std::int64_t count, [[maybe_unused]] std::int64_t pieces, range_work work) {
+VKX_OUTLINE void run_in_parallel(std::int64_t count, [[maybe_unused]] std::int64_t pieces, const void* work,
+                                 void (*call)(const void*, std::int64_t, std::int64_t)) {
 #ifdef _OPENMP
   if (omp_in_parallel() == 0) {
     std::exception_ptr failure;
@@ -44,13 +33,16 @@ VKX_OUTLINE void run_in_parallel(std::int64_t count, [[maybe_unused]] std::int64
       const std::int64_t thread = omp_get_thread_num();
       const std::int64_t each = std::min<std::int64_t>(std::min(pieces, count) / threads, 64);
       if (each < 2 || threads > std::ssize(taken)) {
-        work.call(work.own, count * thread / threads, count * (thread + 1) / threads);
+        call(work, count * thread / threads, count * (thread + 1) / threads);
       } else {
         for (std::int64_t turn = 0; turn < threads; ++turn) {
           const std::int64_t owner = (thread + turn) % threads;
-          for (std::int64_t next = taken.begin()[owner]++; next < each; next = taken.begin()[owner]++) {
+          std::atomic<std::uint16_t>& cursor = taken.begin()[owner];
+          if (cursor >= each)
+            continue;  // a look is cheaper than a write to a line that all the threads share
+          for (std::int64_t next = cursor++; next < each; next = cursor++) {
             const std::int64_t piece = owner * each + next;
-            work.call(work.own, count * piece / (threads * each), count * (piece + 1) / (threads * each));
+            call(work, count * piece / (threads * each), count * (piece + 1) / (threads * each));
           }
         }
       }
@@ -62,15 +54,17 @@ VKX_OUTLINE void run_in_parallel(std::int64_t count, [[maybe_unused]] std::int64
     return;
   }
 #endif
-  work.call(work.own, 0, count);
+  call(work, 0, count);
 }
 
 /// Calls `work(first, end)` on contiguous parts of [0, count): one for each thread, or about `pieces` in all.
 template <class Work>
 void share_among_threads(std::int64_t count, bool is_worthwhile, const Work& work, std::int64_t pieces = 1) {
-  const range_work erased(work);
-  if (is_worthwhile && count > 1) return run_in_parallel(count, pieces, erased);
-  erased.call(erased.own, 0, count);
+  const auto call = [](const void* own, std::int64_t first, std::int64_t end) {
+    (*static_cast<const Work*>(own))(first, end);
+  };
+  if (is_worthwhile && count > 1) return run_in_parallel(count, pieces, &work, call);
+  call(&work, 0, count);
 }
 
 /// The same for work on that many elements in all.
