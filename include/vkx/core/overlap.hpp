@@ -66,14 +66,8 @@ inline offset_range addresses_reached(const view& v) {
           base_address(v) + (reached.last + 1) * v.element_bytes() - 1};
 }
 
-/// Whether two non-empty views of one device have a byte in common.
-VKX_OUTLINE bool overlap(const view& a, const view& b) {
-  if (!a.memory || !b.memory || (a.memory != b.memory && a.memory->host == nullptr)) return false;
-  const offset_range first = addresses_reached(a);
-  const offset_range second = addresses_reached(b);
-  if (first.last < second.first || second.last < first.first) return false;
-
-  // Walking up from a's lowest byte and down from b's highest must be able to meet.
+/// Whether a walk up from a's lowest byte can meet one down from b's highest, which is `distance` above it.
+VKX_OUTLINE bool walks_meet(const view& a, const view& b, std::int64_t distance) {
   bounded_sum walk;
   for (const view* v : {&a, &b}) {
     walk.add(1, v->element_bytes() - 1);
@@ -81,7 +75,15 @@ VKX_OUTLINE bool overlap(const view& a, const view& b) {
       walk.add(v->strides[axis] * v->element_bytes(), v->extents[axis] - 1);
     }
   }
-  return walk.may_reach(second.last - first.first);
+  return walk.may_reach(distance);
+}
+
+/// Whether two non-empty views of one device have a byte in common.
+VKX_OUTLINE bool overlap(const view& a, const view& b) {
+  if (!a.memory || !b.memory || (a.memory != b.memory && a.memory->host == nullptr)) return false;
+  const offset_range first = addresses_reached(a);
+  const offset_range second = addresses_reached(b);
+  return first.meets(second) && walks_meet(a, b, second.last - first.first);
 }
 
 /// Whether two indices of a non-empty view name one element.
@@ -113,12 +115,13 @@ VKX_OUTLINE bool reads_from(const view& input, const view& output) {
 /// Whether each index of `output` reads from `input` just the bytes that it writes.
 inline bool reads_in_place(const view& input, const view& output) {
   if (!input.memory || input.detours || input.element_bytes() != output.element_bytes()) return false;
+  bool is_same = input.memory == output.memory
+                     ? input.offset == output.offset
+                     : input.memory->host != nullptr && input.host_address() == output.host_address();
   const int rank = rank_of(output.extents);
-  for (int axis = 0; axis < rank; ++axis) {
-    if (input.broadcast_stride(axis, rank) != output.broadcast_stride(axis, rank)) return false;
-  }
-  if (input.memory == output.memory) return input.offset == output.offset;
-  return input.memory->host != nullptr && input.host_address() == output.host_address();
+  for (int axis = 0; is_same && axis < rank; ++axis)
+    is_same = input.broadcast_stride(axis, rank) == output.broadcast_stride(axis, rank);
+  return is_same;
 }
 
 }  // namespace vkx::detail

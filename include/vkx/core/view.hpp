@@ -48,6 +48,7 @@ struct offset_range {
   std::int64_t last;
 
   std::int64_t length() const { return last - first + 1; }
+  bool meets(const offset_range& other) const { return last >= other.first && other.last >= first; }
 };
 
 inline offset_range offsets_reached(std::int64_t offset, const shape& extents, const shape& strides) {
@@ -88,6 +89,14 @@ struct view : domain {
   std::int64_t broadcast_stride(int axis, int rank) const {
     const int own = axis - rank + rank_of(extents);
     return own < 0 || extents[own] == 1 ? 0 : strides[own];
+  }
+
+  /// The offset at an index of a space that this view is broadcast to.
+  std::int64_t broadcast_offset(const shape& index) const {
+    std::int64_t at = offset;
+    for (int axis = 0; axis < rank_of(index); ++axis)
+      at += index[axis] * broadcast_stride(axis, rank_of(index));
+    return at;
   }
 };
 

@@ -64,22 +64,28 @@ struct scalar_node {
 /// there: domains live on the heap, and the operands keep them alive.
 class joint_domain {
  public:
-  VKX_OUTLINE joint_domain(const char* operation, std::initializer_list<const domain*> operands) {
-    for (const domain* next : operands) {
-      if (next == nullptr || next == joint_) continue;
-      if (joint_ == nullptr) {
-        joint_ = next;
-        continue;
-      }
-      require_same_device(operation, joint_->device, next->device);
-      if (next->extents != joint_->extents) widen(operation, *next);
-    }
+  template <class... Domains>
+  explicit joint_domain(const char* operation, const Domains*... operands) {
+    (add(operation, operands), ...);
   }
 
   const domain* get() const { return joint_; }
 
  private:
+  void add(const char* operation, const domain* next) {
+    if (joint_ == nullptr) {
+      joint_ = next;
+    } else if (next != nullptr) {
+      match(operation, *next);
+    }
+  }
+
+  VKX_OUTLINE void match(const char* operation, const domain& next) {
+    if (next.device != joint_->device || next.extents != joint_->extents) widen(operation, next);
+  }
+
   VKX_OUTLINE void widen(const char* operation, const domain& next) {
+    require_same_device(operation, joint_->device, next.device);
     const shape extents = broadcast_shapes(operation, joint_->extents, next.extents);
     if (extents == joint_->extents) return;
     if (extents != next.extents)
@@ -107,7 +113,7 @@ struct indexed_children<std::index_sequence<I...>, Nodes...> : child<I, Nodes>..
   template <class... Given>
   explicit indexed_children(const char* operation, Given&&... given)
       : child<I, Nodes>{as_node(std::forward<Given>(given))}...,
-        joint(operation, {this->child<I, Nodes>::node.space()...}) {}
+        joint(operation, this->child<I, Nodes>::node.space()...) {}
 
   void bind(auto& next) const { (this->child<I, Nodes>::node.bind(next), ...); }
   void for_each(const auto& visit) const { (visit(this->child<I, Nodes>::node), ...); }
@@ -118,8 +124,8 @@ using children = indexed_children<std::index_sequence_for<Nodes...>, Nodes...>;
 
 /// Gradients do not flow through integers and bools.
 template <class T, class... Operands>
-inline constexpr bool passes_gradient =
-    kind_of<T> >= kind::floating && std::max({Operands::is_differentiated...});
+inline constexpr bool passes_gradient = kind_of<T> >=
+                                        kind::floating&& std::max({Operands::is_differentiated...});
 
 template <class Op, class... Operands>
 struct op_node : expression_members<op_node<Op, Operands...>,

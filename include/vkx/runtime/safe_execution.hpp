@@ -59,10 +59,14 @@ VKX_OUTLINE void execute_through_temporaries(backend& executor, const launch& wo
 VKX_DEFINITION void execute(backend& executor, const launch& work) {
   if (work.space.size == 0) return;
   for (const view* output : work.outputs) {
+    const offset_range written = addresses_reached(*output);
     for (const view* input : work.inputs) {
-      if (!reads_from(*input, *output)) continue;
-      if (!reads_in_place(*input, *output)) return execute_through_temporaries(executor, work);
-      if (work.code == nullptr) return;  // a copy onto itself
+      if (!input->detours && !(input->memory && addresses_reached(*input).meets(written))) continue;
+      if (reads_in_place(*input, *output)) {
+        if (work.code == nullptr) return;  // a copy onto itself
+      } else if (reads_from(*input, *output)) {
+        return execute_through_temporaries(executor, work);
+      }
     }
   }
   // The CPU refuses a bad index at once, so it must find it before any output has changed.
