@@ -14,12 +14,6 @@
 #include <utility>
 
 #if defined(__SSE2__) && !defined(VKX_NO_INTRINSICS)
-// g++ 12 warns of the deliberately undefined registers inside its own AVX-512 intrinsics.
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #if VKX_REGISTER_BYTES == 16 && !VKX_HAS_FMA
 #include <emmintrin.h>
 #elif VKX_REGISTER_BYTES == 32 && !defined(__clang__) && !defined(_IMMINTRIN_H_INCLUDED)
@@ -36,13 +30,19 @@
 #else
 #include <immintrin.h>
 #endif
-#pragma GCC diagnostic pop
 #if VKX_REGISTER_BYTES == 64
 #define VKX_X86(name) _mm512_##name
 #elif VKX_REGISTER_BYTES == 32
 #define VKX_X86(name) _mm256_##name
 #else
 #define VKX_X86(name) _mm_##name
+#endif
+// g++ 12 warns of an undefined register inside some of its AVX-512 intrinsics, and a precompiled header loses
+// any pragma against that. With a full mask they are the same instructions.
+#if VKX_REGISTER_BYTES == 64
+#define VKX_X86_WHOLE(name, mask_bits, ...) _mm512_maskz_##name((1U << (mask_bits)) - 1, __VA_ARGS__)
+#else
+#define VKX_X86_WHOLE(name, mask_bits, ...) VKX_X86(name)(__VA_ARGS__)
 #endif
 #endif
 
@@ -144,16 +144,16 @@ struct columns {
 #ifdef VKX_X86
 using integers = of<long long>;
 
-VKX_INLINE of<float> sqrt(of<float> x) { return VKX_X86(sqrt_ps)(x); }
-VKX_INLINE of<double> sqrt(of<double> x) { return VKX_X86(sqrt_pd)(x); }
-VKX_INLINE of<float> lesser(of<float> a, of<float> b) { return VKX_X86(min_ps)(a, b); }
-VKX_INLINE of<double> lesser(of<double> a, of<double> b) { return VKX_X86(min_pd)(a, b); }
-VKX_INLINE of<float> greater(of<float> a, of<float> b) { return VKX_X86(max_ps)(a, b); }
-VKX_INLINE of<double> greater(of<double> a, of<double> b) { return VKX_X86(max_pd)(a, b); }
+VKX_INLINE of<float> sqrt(of<float> x) { return VKX_X86_WHOLE(sqrt_ps, 16, x); }
+VKX_INLINE of<double> sqrt(of<double> x) { return VKX_X86_WHOLE(sqrt_pd, 8, x); }
+VKX_INLINE of<float> lesser(of<float> a, of<float> b) { return VKX_X86_WHOLE(min_ps, 16, a, b); }
+VKX_INLINE of<double> lesser(of<double> a, of<double> b) { return VKX_X86_WHOLE(min_pd, 8, a, b); }
+VKX_INLINE of<float> greater(of<float> a, of<float> b) { return VKX_X86_WHOLE(max_ps, 16, a, b); }
+VKX_INLINE of<double> greater(of<double> a, of<double> b) { return VKX_X86_WHOLE(max_pd, 8, a, b); }
 
 /// The products of the lower halves.
 VKX_INLINE of<std::uint64_t> multiply_lower(of<std::uint64_t> a, of<std::uint64_t> b) {
-  return as<of<std::uint64_t>>(VKX_X86(mul_epu32)(as<integers>(a), as<integers>(b)));
+  return as<of<std::uint64_t>>(VKX_X86_WHOLE(mul_epu32, 8, as<integers>(a), as<integers>(b)));
 }
 
 VKX_INLINE bool any(of<std::int32_t> mask) {
@@ -276,11 +276,11 @@ VKX_INLINE of<std::uint32_t> load_widened(const std::byte* from) {
   constexpr std::size_t stored_bytes = length<result> * sizeof(Narrow);
 #if defined(VKX_X86) && VKX_REGISTER_BYTES >= 32
   if constexpr (stored_bytes == 8) {
-    return as<result>(VKX_X86(cvtepu8_epi32)(_mm_loadu_si64(from)));
+    return as<result>(VKX_X86_WHOLE(cvtepu8_epi32, 16, _mm_loadu_si64(from)));
   } else if constexpr (sizeof(Narrow) == 1) {
-    return as<result>(VKX_X86(cvtepu8_epi32)(load<of<long long, stored_bytes>>(from)));
+    return as<result>(VKX_X86_WHOLE(cvtepu8_epi32, 16, load<of<long long, stored_bytes>>(from)));
   } else {
-    return as<result>(VKX_X86(cvtepu16_epi32)(load<of<long long, stored_bytes>>(from)));
+    return as<result>(VKX_X86_WHOLE(cvtepu16_epi32, 16, load<of<long long, stored_bytes>>(from)));
   }
 #else
   // One doubling at a time: g++ turns a fourfold one into scalar code.
@@ -323,4 +323,5 @@ VKX_INLINE auto narrowed<std::uint8_t>(of<std::uint32_t> a, of<std::uint32_t> b)
 }  // namespace vkx::detail
 
 #undef VKX_X86
+#undef VKX_X86_WHOLE
 #endif
