@@ -31,7 +31,8 @@ std::vector<float> apart(const tensor<float>& x, const vkx::shape& axes) {
 TEST_CASE("slabs give what whole passes give") {
   const std::vector<std::array<vkx::shape, 2>> cases{
       {{{1031, 1100}, {1}}},      {{{1031, 1100}, {0}}},   {{{3, 401, 1000}, {2}}},    {{{400'001, 3}, {1}}},
-      {{{70, 130, 131}, {1, 2}}}, {{{70, 130, 131}, {1}}}, {{{70, 130, 131}, {0, 2}}}, {{{9, 130'000}, {1}}}};
+      {{{70, 130, 131}, {1, 2}}}, {{{70, 130, 131}, {1}}}, {{{70, 130, 131}, {0, 2}}}, {{{9, 130'000}, {1}}},
+      {{{23, 50'000}, {1}}},      {{{33, 33, 1000}, {2}}}};
   for (const auto& each : cases) {
     const vkx::shape& extents = each[0];
     const vkx::shape& axes = each[1];
@@ -41,6 +42,20 @@ TEST_CASE("slabs give what whole passes give") {
     const tensor<float> y = fused(x, axes);
     CHECK_EQ(vkx::cpu().stats().dispatches, before + 3);
     CHECK(y.to_vector() == apart(x, axes));
+  }
+}
+
+TEST_CASE("each slab finds its own part of views and of broadcast operands") {
+  const tensor<float> x =
+      numbers({19, 60, 1003}).slice(range{.step = -1}, range{.start = 3}, range{.start = 2});
+  const tensor<float> padded = numbers({19, 58, 1010});
+  const tensor<float> target = padded.slice(range{}, range{.start = 1}, range{5, 1006});
+  const tensor<float> plain = centred(x, {2}, [](const auto& e) { return vkx::eval(e); });
+  for (const vkx::shape& extents : {vkx::shape{1001}, {57, 1}, {19, 1, 1001}, {19, 1, 1}}) {
+    INFO("weights of shape ", extents);
+    const tensor<float> weights = numbers(extents) + 1;
+    target.assign(fused(x, {2}) * weights);
+    CHECK(target.to_vector() == (plain * weights).to_vector());
   }
 }
 

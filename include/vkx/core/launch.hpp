@@ -21,16 +21,25 @@ struct scalar_argument {
   friend bool operator==(const scalar_argument&, const scalar_argument&) = default;
 };
 
+/// Has a CPU loop prefetch an operand whose elements are the kernel's widest.
+struct early_read {
+  std::size_t operand;
+  std::int64_t bytes_ahead;
+};
+
+/// More would take more instructions than they save.
+inline constexpr std::size_t most_early_reads = 4;
+
 /// Dense runs of elements for a kernel's CPU loop.
 struct loop_arguments {
   std::byte* const* outputs;
-  const std::byte* const* inputs;
+  const std::byte* const* inputs;  ///< These come right after the outputs.
   const scalar_argument* scalars;
   const void* const* functions;
   std::int64_t count;             ///< A multiple of the kernel's width, and not 0.
   std::int64_t rows;              ///< How many such runs there are,
   const std::int64_t* row_steps;  ///< and the bytes between them in each output, then in each input.
-  std::int64_t read_ahead;        ///< As in `launch`.
+  const early_read* early_reads;  ///< Null, or `most_early_reads` of them.
   bool stream;                    ///< Write past the cache. Every output's runs must start on cache lines.
   bool holds;  ///< Each of the kernel's `held_inputs` is one value along a run, and has just a vector of it.
 };
@@ -50,6 +59,7 @@ struct kernel {
   /// A bit for each input that a reduction made. Where all of them are constant along a run, the loop can
   /// work out what depends on them alone just once.
   std::uint64_t held_inputs = 0;
+  int widest_bytes = 0;  ///< Of any element that it works on.
 
   bool can_hold(std::size_t input) const { return input < 64 && (held_inputs >> input & 1) != 0; }
 };
@@ -60,6 +70,7 @@ struct dense_rows {
   std::int64_t pitch;  ///< In bytes.
   std::int64_t rows;
   std::int64_t columns;
+  std::int64_t bytes_ahead = 0;  ///< How far ahead to prefetch.
 };
 
 /// An associative op that folds many elements of one type into one. Its address identifies it.
@@ -85,8 +96,14 @@ struct launch {
   /// Optional: the kernel's CPU loop with that fold in its registers. It writes one vector for each
   /// `condensation` that it reads, and one for what is left of a run.
   const kernel* condensing = nullptr;
-  /// A hint to a CPU kernel with `held_inputs`: the elements this far past those it reads are wanted next.
+  /// A hint to a CPU kernel that works on part of something large: the elements this far on are wanted next.
   std::int64_t read_ahead = 0;
+
+  std::size_t operand_count() const { return outputs.size() + inputs.size(); }
+  /// The outputs count first.
+  const view& operand(std::size_t i) const {
+    return *(i < outputs.size() ? outputs[i] : inputs[i - outputs.size()]);
+  }
 };
 
 /// An output that a kernel computes and nothing keeps.

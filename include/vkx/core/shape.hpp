@@ -94,8 +94,12 @@ constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b
 /// The index that comes at that place in row-major order.
 inline shape index_at(std::int64_t place, const shape& extents) {
   shape index = extents;
-  for (int axis = rank_of(extents) - 1; axis >= 0; place /= extents[axis--])
-    index[axis] = place % extents[axis];
+  for (int axis = rank_of(extents) - 1; axis >= 0; --axis) {
+    const std::int64_t extent = extents[axis];
+    const std::int64_t outer = place < extent ? 0 : extent == 1 ? place : place / extent;  // division is slow
+    index[axis] = place - outer * extent;
+    place = outer;
+  }
   return index;
 }
 

@@ -23,10 +23,19 @@ class slabs {
   int axis() const { return axis_; }
   std::int64_t count() const { return checked_size("eval", counts_); }
 
-  /// The part in that slab of a view that broadcasts to the whole.
-  VKX_OUTLINE view part(const view& elements, std::int64_t slab) const {
+  shape first_index(std::int64_t slab) const {
     shape first = index_at(slab, counts_);
     first[axis_] *= rows_;
+    while (first.size() < whole_.size()) first.push_back(0);
+    return first;
+  }
+
+  /// Whether the end of `axis()` cuts short the slab that starts there. The others all have one shape.
+  bool is_short(const shape& first) const { return first[axis_] + rows_ > whole_[axis_]; }
+
+  /// The part in that slab of a view that broadcasts to the whole.
+  VKX_OUTLINE view part(const view& elements, std::int64_t slab) const {
+    const shape first = first_index(slab);
     return along_with_detours(elements, [&](view each) {
       const int missing = rank_of(whole_) - rank_of(each.extents);
       for (int axis = std::max(missing, 0); axis <= axis_; ++axis) {

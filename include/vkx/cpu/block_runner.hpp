@@ -33,7 +33,12 @@ class block_runner {
     if (!works_in_place(work)) dense_.allow_overlap();
     for (std::size_t i = 0; i < operands_; ++i) {
       tile* const made = new (tiles_ + i) tile{};
-      if (is_dense_in_block(plan, plan.operands[i], joins_rows_)) continue;
+      if (is_dense_in_block(plan, plan.operands[i], joins_rows_)) {
+        const std::int64_t row_stride = plan.operands[i].strides[plan.rank() - 2];
+        const bool has_gaps = limit.rows > 1 && row_stride > limit.columns;
+        has_gaps ? dense_.early_reads.offer(i, limit.columns, row_stride) : dense_.early_reads.offer(i);
+        continue;
+      }
       made->copies = joins_rows_ ? 0 : copies_for_a_row(work, plan, i);
       if (made->copies > 0) dense_.hold_still(i, made->copies);
       const auto bytes = limit.rows * pitch(made->copies > 0 ? made->copies : limit.columns,

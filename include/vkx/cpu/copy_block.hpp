@@ -8,7 +8,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "vkx/cpu/scratch.hpp"
+#include "vkx/cpu/read_ahead.hpp"
+#include "vkx/cpu/turn_columns.hpp"
 #include "vkx/lanes/registers.hpp"
 
 namespace vkx::detail {
@@ -18,6 +19,7 @@ struct block_layout {
   std::byte* first;
   std::int64_t row_step;
   std::int64_t column_step;
+  std::int64_t bytes_ahead = 0;  ///< How far ahead to prefetch.
 
   std::byte* at(std::int64_t row, std::int64_t column) const {
     return first + row * row_step + column * column_step;
@@ -46,13 +48,25 @@ std::int64_t repeat_elements(block_layout to, block_layout from, std::int64_t ro
   const std::int64_t row_bytes = columns * std::int64_t{Bytes};
   if (row_bytes < store_bytes)
     rows = to.row_step == row_bytes ? std::max<std::int64_t>(rows - store_bytes, 0) : 0;
-  const std::int64_t last = std::max<std::int64_t>(row_bytes - store_bytes, 0);
-  for (std::int64_t row = 0; row < rows; ++row) {
+  const auto pattern_of = [&](std::int64_t row) VKX_INLINE_LAMBDA {
     std::array<std::byte, store_bytes> pattern;
     VKX_UNROLL
     for (std::size_t at = 0; at < pattern.size(); at += Bytes)
       std::memcpy(&pattern[at], from.at(row, 0), Bytes);
+    return pattern;
+  };
+  if (row_bytes <= store_bytes) {
+    in_groups_reading_ahead(from.first, from.row_step, from.bytes_ahead, rows,
+                            [&](std::int64_t row) VKX_INLINE_LAMBDA {
+                              std::memcpy(to.at(row, 0), pattern_of(row).data(), store_bytes);
+                            });
+    return rows;
+  }
+  const std::int64_t last = row_bytes - store_bytes;
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const auto pattern = pattern_of(row);
     std::byte* const target = to.at(row, 0);
+    VKX_UNROLL_BY(4)
     for (std::int64_t at = 0; at < last; at += store_bytes) std::memcpy(target + at, &pattern, store_bytes);
     std::memcpy(target + last, &pattern, store_bytes);
   }
@@ -76,9 +90,10 @@ void copy_elements(block_layout to, block_layout from, std::int64_t rows, std::i
   for (std::int64_t row = 0; row < rows; ++row) {
     std::byte* const target = to.at(row, 0);
     const std::byte* const source = from.at(row, 0);
-    VKX_UNROLL_BY(4)
-    for (std::int64_t i = 0; i < columns; ++i)
-      std::memcpy(target + i * to.column_step, source + i * from.column_step, Bytes);
+    in_groups_reading_ahead(source, from.column_step, from.bytes_ahead, columns,
+                            [&](std::int64_t i) VKX_INLINE_LAMBDA {
+                              std::memcpy(target + i * to.column_step, source + i * from.column_step, Bytes);
+                            });
   }
 }
 
@@ -96,28 +111,14 @@ void transpose_elements(block_layout to, block_layout from, std::int64_t rows, s
   const bool overruns = rows % side != 0 && from.column_step == rows * std::int64_t{sizeof(T)};
   rows_done = overruns ? rows : rows / side * side;
   columns_done = (columns - (overruns ? std::min(columns, side) : 0)) / span * span;
-  const auto turn = [=](std::int64_t row, std::int64_t column, std::int64_t count) VKX_INLINE_LAMBDA {
-    const reg::columns<T> turned(from.at(row, column), from.column_step);
-    VKX_UNROLL
-    for (std::int64_t i = 0; i < side; ++i) {
-      if (i < count) std::memcpy(to.at(row + i, column), &turned.each[i], reg::bytes);
-    }
-  };
   if (from.column_step <= std::int64_t{cache_line} || overruns) {
     for (std::int64_t row = 0; row < rows_done; row += side) {
-      for (std::int64_t column = 0; column < columns_done; column += span) turn(row, column, rows - row);
+      for (std::int64_t column = 0; column < columns_done; column += span)
+        turn_columns<T>(to.at(row, column), to.row_step, from.at(row, column), from.column_step, rows - row);
     }
-  } else {  // finish each column's cache lines while they are at hand, and ask for those of the next ones
-    for (std::int64_t column = 0; column < columns_done; column += span) {
-      for (std::int64_t row = 0; row < rows_done; row += side) {
-        if (row % std::int64_t{cache_line / sizeof(T)} == 0) {
-          VKX_UNROLL
-          for (std::int64_t i = 0; i < span; ++i)
-            prefetch(from.at(row, column), (span + i) * from.column_step);
-        }
-        turn(row, column, side);
-      }
-    }
+  } else {
+    for (std::int64_t column = 0; column < columns_done; column += span)
+      turn_far_columns<T>(to.at(0, column), to.row_step, from.at(0, column), from.column_step, rows_done);
   }
 #endif
   const auto copy_rest = [&](std::int64_t row, std::int64_t column, std::int64_t last_row) {
@@ -135,8 +136,10 @@ inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes
   std::size_t done = std::min(bytes, static_cast<std::size_t>(bytes_to_line(to)));
   std::memcpy(to, from, done);
 #if VKX_REGISTER_BYTES != 0
-  for (; done + reg::bytes <= bytes; done += reg::bytes)
+  for (; done + reg::bytes <= bytes; done += reg::bytes) {
+    prefetch(from + done, read_ahead_bytes);
     reg::stream(to + done, reg::load<reg::of<float>>(from + done));
+  }
 #endif
   std::memcpy(to + done, from + done, bytes - done);
 }

@@ -7,6 +7,7 @@
 
 #include "vkx/core/launch.hpp"
 #include "vkx/cpu/copy_block.hpp"
+#include "vkx/cpu/early_reads.hpp"
 #include "vkx/cpu/scratch.hpp"
 #include "vkx/lanes/simd.hpp"
 
@@ -17,11 +18,12 @@ class dense_runner {
   dense_runner(const launch& work, bool stream, scratch& memory)
       : work_(work),
         memory_(memory),
-        operands_(work.outputs.size() + work.inputs.size()),
+        operands_(work.operand_count()),
         stream_(stream),
-        steps_(memory.take<std::int64_t>(operands_)),
+        steps_(memory.take<std::int64_t>(2 * operands_)),
         pointers(memory.take<std::byte*>(2 * operands_)),
-        row_steps(memory.take<std::int64_t>(operands_)) {
+        row_steps(steps_ + operands_),
+        early_reads(work, stream) {
     for (std::size_t i = 0; i < operands_; ++i) steps_[i] = static_cast<std::int64_t>(element_bytes(i));
   }
   dense_runner(const dense_runner&) = delete;
@@ -92,15 +94,13 @@ class dense_runner {
   static constexpr std::size_t edge_bytes = 256;  // the widest kernel's worth of the widest element
 
   std::size_t element_bytes(std::size_t i) const {
-    const std::size_t outputs = work_.outputs.size();
-    return static_cast<std::size_t>(
-        (i < outputs ? work_.outputs[i] : work_.inputs[i - outputs])->element_bytes());
+    return static_cast<std::size_t>(work_.operand(i).element_bytes());
   }
 
   void call(const kernel& code, std::byte* const* at, std::int64_t count, bool stream,
             std::int64_t rows = 1) const {
     code.loop({at, at + work_.outputs.size(), work_.scalars.data(), work_.functions.data(), count, rows,
-               row_steps, work_.read_ahead, stream, holds_});
+               row_steps, early_reads.get(), stream, holds_});
   }
 
   void advance(std::int64_t count) {
@@ -150,6 +150,7 @@ class dense_runner {
  public:
   std::byte** const pointers;     ///< The outputs, then the inputs.
   std::int64_t* const row_steps;  ///< In bytes.
+  early_read_list early_reads;
 };
 
 }  // namespace vkx::detail

@@ -9,6 +9,7 @@
 
 #include "vkx/core/launch.hpp"
 #include "vkx/cpu/in_memory.hpp"
+#include "vkx/cpu/read_ahead.hpp"
 
 namespace vkx::detail {
 inline namespace VKX_ISA {
@@ -29,7 +30,8 @@ class block_folder {
         fold_down<narrow>({first, sizeof(T), block.columns, 1}, 0, results + row * std::int64_t{sizeof(T)});
       } else {
         std::array<std::byte, width * sizeof(T)> lanes;
-        wide::store(lanes.data(), 0, fold_across<width / 2>(fold_to_vector(first, block.columns)));
+        wide::store(lanes.data(), 0,
+                    fold_across<width / 2>(fold_to_vector(first, block.columns, block.bytes_ahead)));
         narrow::store(results, row, narrow::load(lanes.data()));
       }
     }
@@ -80,28 +82,31 @@ class block_folder {
     return rows;
   }
 
-  VKX_INLINE static auto fold_four(const std::byte* first, std::int64_t at) {
+  VKX_INLINE static auto fold_four(const std::byte* first, std::int64_t at, std::int64_t bytes_ahead) {
+    prefetch_lines<4 * width * sizeof(T)>(first, at * std::int64_t{sizeof(T)} + bytes_ahead);
     return Op::formula(Op::formula(wide::load(first, at), wide::load(first, at + width)),
                        Op::formula(wide::load(first, at + 2 * width), wide::load(first, at + 3 * width)));
   }
 
   /// Of groups of four vectors: in a row while they are few, and otherwise by halves.
-  static typename wide::V fold_groups(const std::byte* first, std::int64_t at, std::int64_t groups) {
+  static typename wide::V fold_groups(const std::byte* first, std::int64_t at, std::int64_t groups,
+                                      std::int64_t bytes_ahead) {
     if (groups > 16) {
       const std::int64_t half = groups / 2;
-      const auto earlier = fold_groups(first, at, half);
-      return Op::formula(earlier, fold_groups(first, at + 4 * width * half, groups - half));
+      const auto earlier = fold_groups(first, at, half, bytes_ahead);
+      return Op::formula(earlier, fold_groups(first, at + 4 * width * half, groups - half, bytes_ahead));
     }
-    auto total = fold_four(first, at);
-    while (--groups > 0) total = Op::formula(total, fold_four(first, at += 4 * width));
+    auto total = fold_four(first, at, bytes_ahead);
+    while (--groups > 0) total = Op::formula(total, fold_four(first, at += 4 * width, bytes_ahead));
     return total;
   }
 
   /// Of at least one vector's worth of elements.
-  VKX_INLINE static typename wide::V fold_to_vector(const std::byte* first, std::int64_t count) {
+  VKX_INLINE static typename wide::V fold_to_vector(const std::byte* first, std::int64_t count,
+                                                    std::int64_t bytes_ahead) {
     const std::int64_t groups = count / (4 * width);
-    auto total = groups > 1   ? fold_groups(first, 0, groups)
-                 : groups > 0 ? fold_four(first, 0)
+    auto total = groups > 1   ? fold_groups(first, 0, groups, bytes_ahead)
+                 : groups > 0 ? fold_four(first, 0, bytes_ahead)
                               : wide::load(first, 0);
     std::int64_t at = groups > 0 ? 4 * width * groups : width;
     for (; at + width <= count; at += width) total = Op::formula(total, wide::load(first, at));

@@ -1,6 +1,7 @@
 // The one loop that each expression compiles to on the CPU.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <type_traits>
 
 #include "vkx/core/launch.hpp"
+#include "vkx/cpu/read_ahead.hpp"
 #include "vkx/lanes/simd.hpp"
 
 namespace vkx::detail {
@@ -26,16 +28,40 @@ class loop_port {
  public:
   using family = host_family<Body::uses.widest_bytes>;
 
-  VKX_INLINE explicit loop_port(const loop_arguments& arguments) : stream_(arguments.stream) {
+  VKX_INLINE explicit loop_port(const loop_arguments& arguments)
+      : early_reads_(arguments.early_reads), stream_(arguments.stream) {
     copy_in(outputs_, arguments.outputs);
     copy_in(inputs_, arguments.inputs);
     copy_in(scalars_, arguments.scalars);
     copy_in(functions_, arguments.functions);
+    if (early_reads_ == nullptr) return;
+    VKX_UNROLL
+    for (std::size_t i = 0; i < ahead_.size(); ++i)
+      ahead_[i] = beyond(arguments.outputs[early_reads_[i].operand], early_reads_[i].bytes_ahead);
   }
 
   std::size_t index = 0;
 
+  VKX_INLINE void read_ahead() const {
+    constexpr std::size_t bytes = Body::uses.widest_bytes;
+    if (early_reads_ == nullptr) return;
+    VKX_UNROLL
+    for (const void* row : ahead_)
+      prefetch_lines<family::width * bytes>(row, static_cast<std::int64_t>(index * bytes));
+  }
+
+  /// Moves to the next vector, and says whether that is before `end`.
+  VKX_INLINE bool advance(std::size_t end) {
+    index = opaque_count(index + family::width);
+    return index < end;
+  }
+
   VKX_INLINE void next_row(const std::int64_t* steps) {
+    if (early_reads_ != nullptr) {
+      VKX_UNROLL
+      for (std::size_t i = 0; i < ahead_.size(); ++i)
+        ahead_[i] = beyond(ahead_[i], steps[early_reads_[i].operand]);
+    }
     VKX_UNROLL
     for (std::byte*& each : outputs_) each += *steps++;
     VKX_UNROLL
@@ -45,7 +71,7 @@ class loop_port {
 
   template <lanes V, class Stored>
   VKX_INLINE V read(std::size_t input) const {
-    return family::template load<V, Stored>(address<Stored>(input));
+    return family::template load<V, Stored>(inputs_[input] + index * sizeof(Stored));
   }
 
   template <lanes V>
@@ -72,13 +98,10 @@ class loop_port {
     family::store_pair(outputs_[output] + index * 2 * sizeof(element_t<V>), first, second, stream_);
   }
 
- protected:
-  template <class Stored>
-  VKX_INLINE const std::byte* address(std::size_t input) const {
-    return inputs_[input] + index * sizeof(Stored);
-  }
-
  private:
+  static constexpr std::size_t unfolded_operands =
+      Body::output_count + Body::uses.inputs - Body::uses.folded_count();
+
   template <class T, std::size_t Count>
   VKX_INLINE static void copy_in(std::array<T, Count>& to, const T* from) {
     VKX_UNROLL
@@ -89,6 +112,8 @@ class loop_port {
   std::array<const std::byte*, Body::uses.inputs> inputs_;
   std::array<scalar_argument, Body::uses.scalars> scalars_;
   std::array<const void*, Body::uses.functions> functions_;
+  std::array<const void*, std::min(most_early_reads, unfolded_operands)> ahead_{};
+  const early_read* early_reads_;
   bool stream_;
 };
 
@@ -99,15 +124,7 @@ class holding_port : public loop_port<Body> {
   static constexpr bool holds_values = true;
 
   VKX_INLINE explicit holding_port(const loop_arguments& arguments)
-      : loop_port<Body>(arguments),
-        last_fresh_(arguments.holds ? 0 : ~std::size_t{0}),
-        read_ahead_(arguments.read_ahead) {}
-
-  template <lanes V, class Stored>
-  VKX_INLINE V read(std::size_t input) const {
-    prefetch(this->template address<Stored>(input), read_ahead_ * std::int64_t{sizeof(Stored)});
-    return loop_port<Body>::template read<V, Stored>(input);
-  }
+      : loop_port<Body>(arguments), last_fresh_(arguments.holds ? 0 : ~std::size_t{0}) {}
 
   template <class Formula>
   VKX_INLINE auto held(const auto& at) const {
@@ -122,7 +139,6 @@ class holding_port : public loop_port<Body> {
   using widest_value = std::array<lane<double, typename loop_port<Body>::family>, 2>;
 
   std::size_t last_fresh_;
-  std::int64_t read_ahead_;
   mutable std::array<widest_value, Body::uses.inputs> held_;
 };
 
@@ -131,13 +147,13 @@ using port_for = std::conditional_t<held_inputs_of<Body> != 0, holding_port<Body
 
 template <class Body>
 VKX_FLATTEN void cpu_loop(const loop_arguments& arguments) {
-  using family = typename loop_port<Body>::family;
   port_for<Body> port(arguments);
   const auto count = static_cast<std::size_t>(arguments.count);
   for (std::int64_t rows = arguments.rows;; port.next_row(arguments.row_steps)) {
     do {  // with a test first, g++ merges the two loops, and leaves the scalars' broadcasts inside
+      port.read_ahead();
       Body::run(port);
-    } while ((port.index += family::width) < count);
+    } while (port.advance(count));
     if (--rows == 0) return;
   }
 }

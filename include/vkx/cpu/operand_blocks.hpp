@@ -15,7 +15,8 @@ inline block_layout layout_of(const walk::operand& operand, std::int64_t offset)
   const int bytes = operand.elements->element_bytes();
   const int last = rank_of(operand.strides) - 1;
   return {operand.elements->memory->host + offset * bytes, operand.strides[last - 1] * bytes,
-          operand.strides[last] * bytes};
+          operand.strides[last] * bytes,
+          operand.elements->size >= least_prefetched_elements ? read_ahead_bytes : 0};
 }
 
 /// Copies that block, or if the operand has no storage, writes its positions.

@@ -96,7 +96,9 @@ class reduction_runner {
     std::memcpy(target_.host_address(), results, part_bytes);
   }
 
- private:
+  /// Other offsets here make a worker fold other elements, into other results.
+  walk& plan() { return plan_; }
+
   /// One thread's tiles.
   class worker {
    public:
@@ -109,6 +111,14 @@ class reduction_runner {
                  owner.folded_blocks_, blocks_.memory()),
           turned_(blocks_.memory().take<std::byte>(
               static_cast<std::size_t>(owner.turns_blocks() ? tile_elements * owner.bytes_ : 0))) {}
+
+    /// Does the whole reduction on this thread.
+    void fold_all() {
+      std::byte* const results =
+          owner_.target_.memory->host + owner_.plan_.operands[owner_.output_].offset * owner_.bytes_;
+      for (std::int64_t kept = 0; kept < owner_.kept_blocks_; ++kept)
+        fold(kept, 0, owner_.folded_blocks_, results);
+    }
 
     /// Folds the blocks [first, end) that belong to one block of results.
     void fold(std::int64_t kept_block, std::int64_t first, std::int64_t end, std::byte* results) {
@@ -141,7 +151,7 @@ class reduction_runner {
       const bool condenses = owner_.condenses(block.columns);
       const block_layout values = blocks_.values(owner_.output_, block, condenses);
       dense_rows rows{values.first, values.row_step, block.rows,
-                      condenses ? owner_.condensed(block.columns) : block.columns};
+                      condenses ? owner_.condensed(block.columns) : block.columns, values.bytes_ahead};
       if (!owner_.is_kept(last)) {
         const bool folds_both = !owner_.is_kept(last - 1);
         if (folds_both && owner_.limit_.joins_rows) rows = {values.first, 0, 1, block.rows * block.columns};
@@ -163,6 +173,7 @@ class reduction_runner {
     std::byte* turned_;
   };
 
+ private:
   bool is_kept(int axis) const { return plan_.operands[output_].strides[axis] != 0; }
 
   bool turns_blocks() const { return limit_.joins_rows && is_kept(plan_.rank() - 1); }

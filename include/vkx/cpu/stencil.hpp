@@ -73,6 +73,7 @@ class stencil_runner {
         columns_(memory_.take<edge_column>(operands_ *
                                            static_cast<std::size_t>(cut.has_bands ? cut.edges() : 0))) {
     for (std::size_t i = 0; i < operands_; ++i) {
+      inner_.early_reads.offer(i);
       const std::size_t first = first_use(i);
       tiles_[i] =
           first < i

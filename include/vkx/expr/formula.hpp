@@ -23,9 +23,10 @@ struct slots {
   int widest_bytes = 0;
   std::uint64_t folded_inputs = 0;  ///< A bit for each of the first 64 inputs that a reduction made.
 
-  constexpr bool is_all_folded() const {
-    return inputs > 0 && static_cast<std::size_t>(std::popcount(folded_inputs)) == inputs;
+  constexpr std::size_t folded_count() const {
+    return static_cast<std::size_t>(std::popcount(folded_inputs));
   }
+  constexpr bool is_all_folded() const { return inputs > 0 && folded_count() == inputs; }
 
   friend constexpr slots operator+(const slots& a, const slots& b) {
     return {a.inputs + b.inputs, a.scalars + b.scalars, a.functions + b.functions,
@@ -161,7 +162,7 @@ template <class Body, purpose Purpose>
 inline constexpr kernel kernel_for = [] {
   if constexpr (Purpose == purpose::run) {
     return kernel{loop_port<Body>::family::width, cpu_loop<Body>, tracer_for<Body, Purpose>(),
-                  held_inputs_of<Body>};
+                  held_inputs_of<Body>, Body::uses.widest_bytes};
   } else {
     return kernel{1, nullptr, tracer_for<Body, Purpose>()};
   }

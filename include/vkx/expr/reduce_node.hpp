@@ -56,8 +56,9 @@ VKX_FLATTEN void condensing_loop(const loop_arguments& arguments) {
       auto total = in_memory<T, family>::repeat(identity_of<Op, T>());
       const std::size_t end = std::min(count, port.index + std::size_t{condensation * family::width});
       do {
+        port.read_ahead();
         total = Op::formula(total, Formula::evaluate(port, {}).lanes);
-      } while ((port.index += family::width) < end);
+      } while (port.advance(end));
       in_memory<T, family>::store(results, written, total);
     }
     if (--rows == 0) return;

@@ -1,6 +1,7 @@
 // What the user's compiler flags allow, and a namespace name that differs whenever that does.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "vkx/core/config.hpp"
@@ -51,11 +52,24 @@ VKX_INLINE Register opaque(Register x) {
   return x;
 }
 
-/// A hint to fetch the memory that lies `bytes` beyond `near`, which need not exist.
+/// Hides a loop's counter, or g++ gives each address one of its own, and runs out of registers.
+VKX_INLINE std::size_t opaque_count(std::size_t count) {
+#ifdef __GNUC__
+  asm("" : "+r"(count));
+#endif
+  return count;
+}
+
+/// The address `bytes` beyond `near`, where there need be nothing.
+VKX_INLINE const void* beyond(const void* near, std::int64_t bytes) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
+  return reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(near) + bytes);
+}
+
+/// A hint to fetch the memory there.
 VKX_INLINE void prefetch([[maybe_unused]] const void* near, [[maybe_unused]] std::int64_t bytes) {
 #ifdef __GNUC__
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
-  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(near) + bytes));
+  __builtin_prefetch(beyond(near, bytes));
   asm volatile("");  // or g++ drops every call to a function that only prefetches
 #endif
 }

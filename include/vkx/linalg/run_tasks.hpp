@@ -61,10 +61,8 @@ inline void take_products(backend& executor, const lu_code& code, const launch& 
   if (operand.code == nullptr && !operand.inputs[0]->detours)
     return factor_next(broadcast_view(*operand.inputs[0], operand.space));
   const slabs cut(operand.space.extents, executor.is_cpu() ? 1 << 18 : 1 << 22);
-  for (std::int64_t slab = 0; slab < cut.count(); ++slab) {
-    with_part(operand, cut, slab,
-              [&](const launch& part) { factor_next(evaluate_launch(executor, part, code.type)); });
-  }
+  for (std::int64_t slab = 0; slab < cut.count(); ++slab)
+    factor_next(evaluate_launch(executor, launch_part(operand, cut, slab).work, code.type));
 }
 
 VKX_DEFINITION factored factor(evaluation& context, const launch& operand, const lu_code& code,

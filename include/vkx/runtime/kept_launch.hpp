@@ -61,14 +61,23 @@ VKX_OUTLINE std::shared_ptr<const kept_launch> keep_launch(const launch& given) 
   return std::make_shared<const kept_launch>(given);
 }
 
-/// Calls `use` with the part of a launch that lies in one slab.
-template <class Use>
-void with_part(const launch& work, const slabs& cut, std::int64_t slab, const Use& use) {
-  const auto in_slab = [&](const view& each) { return cut.part(each, slab); };
-  const view_list outputs(work.outputs, in_slab);
-  const view_list inputs(work.inputs, in_slab);
-  use(launch{in_slab(dense_view(work.space, dtype::position, nullptr)), work.code, outputs, inputs,
-             work.scalars, work.functions, work.fold, work.condensing});
-}
+/// The part of a launch that lies in one slab.
+class launch_part {
+ public:
+  VKX_OUTLINE launch_part(const launch& whole, const slabs& cut, std::int64_t slab)
+      : space_(cut.part(dense_view(whole.space, dtype::position, nullptr), slab)),
+        outputs_(whole.outputs, [&](const view& each) { return cut.part(each, slab); }),
+        inputs_(whole.inputs, [&](const view& each) { return cut.part(each, slab); }),
+        work{space_,        whole.code,      outputs_,   inputs_,
+             whole.scalars, whole.functions, whole.fold, whole.condensing} {}
+
+ private:
+  view space_;
+  view_list outputs_;
+  view_list inputs_;
+
+ public:
+  launch work;
+};
 
 }  // namespace vkx::detail

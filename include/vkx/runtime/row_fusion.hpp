@@ -2,17 +2,20 @@
 // and layer normalisation then read memory once, and find the rows in the cache on every later pass.
 #pragma once
 
+#include <array>
 #include <cstdlib>
+#include <memory>
 #include <span>
+#include <vector>
 
-#include "vkx/cpu/elementwise.hpp"
-#include "vkx/cpu/reduction.hpp"
 #include "vkx/runtime/execute.hpp"
-#include "vkx/runtime/kept_launch.hpp"
+#include "vkx/runtime/slab_step.hpp"
 
 namespace vkx::detail::by_rows {
 
-inline constexpr std::int64_t slab_elements = 1 << 16;  // a few operands fit the second-level cache
+inline constexpr std::int64_t smallest_slab = 1 << 15;   // enough to hide the cost of starting a step
+inline constexpr std::int64_t largest_slab = 1 << 16;    // a few operands fit the second-level cache
+inline constexpr std::int64_t least_elements = 1 << 20;  // enough to hide the cost of planning the steps
 
 /// Whether slabs are runs of memory too, rather than thin slices across it.
 inline bool has_plain_rows(const launch& work) {
@@ -25,9 +28,8 @@ inline bool has_plain_rows(const launch& work) {
   return true;
 }
 
-/// Whether a reduction is large, and each slab of it has results of its own.
-inline bool folds_within_slabs(const launch& fold) {
-  if (fold.space.size < 16 * slab_elements) return false;
+/// Whether each slab of a reduction has results of its own.
+inline bool folds_within_slabs(const launch& fold, std::int64_t slab_elements) {
   const view& results = *fold.outputs[folded_output(fold)];
   for (int axis = slabs(fold.space.extents, slab_elements).axis(); axis >= 0; --axis) {
     if (results.extents[axis] != fold.space.extents[axis]) return false;
@@ -46,7 +48,8 @@ inline bool meet_within_slabs(std::span<const view* const> written, std::span<co
 }
 
 inline bool admits(const kept_launches& earlier, const launch& next) {
-  if (next.fold != nullptr && !folds_within_slabs(next)) return false;
+  if (next.space.size < least_elements) return false;
+  if (next.fold != nullptr && !folds_within_slabs(next, largest_slab)) return false;
   for (const auto& step : earlier) {
     const launch& other = step->work;
     if (other.space.extents != next.space.extents || !meet_within_slabs(other.outputs, next.inputs) ||
@@ -56,24 +59,36 @@ inline bool admits(const kept_launches& earlier, const launch& next) {
   return has_plain_rows(next) && meet_within_slabs(next.outputs, next.inputs);
 }
 
+/// Small slabs stay nearest the processor, and mix the passes' reading, arithmetic and writing most evenly.
+inline slabs smallest_slabs(const kept_launches& steps) {
+  std::int64_t elements = smallest_slab;
+  for (const auto& step : steps) {
+    while (step->work.fold != nullptr && !folds_within_slabs(step->work, elements)) elements *= 2;
+  }
+  return {steps[0]->work.space.extents, elements};
+}
+
 inline void run(backend& executor, const kept_launches& earlier, const launch* last) {
   kept_launches steps = earlier;
   if (last != nullptr) steps.push_back(keep_launch(*last));
   if (steps.size() == 1) return execute_apart(executor, steps[0]->work);
-  const slabs cut(steps[0]->work.space.extents, slab_elements);
-  const bool streams = should_stream(steps.back()->work);
-  share_elements(cut.count(), steps[0]->work.space.size, [&](std::int64_t first, std::int64_t end) {
-    for (std::int64_t slab = first; slab < end; ++slab) {
-      for (const auto& step : steps) {
-        with_part(step->work, cut, slab, [&](launch part) {
-          // The last pass has its rows at hand, which leaves memory free to deliver the next slab.
-          if (step == steps.back()) part.read_ahead = part.space.size;
-          part.fold != nullptr ? run_reduction(part) : run_in_blocks(part, streams);
-        });
-      }
-    }
-  });
   executor.dispatches += std::ssize(steps);
+  const bool streams = should_stream(steps.back()->work);
+  // A step that has its rows at hand leaves memory free to deliver the next slab. Unless it streams, the last
+  // one has its output to fetch.
+  const std::size_t fetcher = streams || steps[1]->work.code == nullptr ? steps.size() - 1 : 1;
+  const slabs cut = smallest_slabs(steps);
+  const auto run_slabs = [&](std::int64_t first, std::int64_t end) {
+    std::array<std::vector<std::unique_ptr<slab_step>>, 2> whole_and_short;
+    for (std::int64_t slab = first; slab < end; ++slab) {
+      const shape index = cut.first_index(slab);
+      auto& planned = whole_and_short[cut.is_short(index) ? 1 : 0];
+      for (std::size_t i = planned.size(); i < steps.size(); ++i)
+        planned.push_back(std::make_unique<slab_step>(steps[i]->work, cut, slab, i == fetcher, streams));
+      for (const auto& step : planned) step->run(index);
+    }
+  };
+  share_among_threads(cut.count(), true, run_slabs, steps[0]->work.space.size / least_elements);
 }
 
 inline constexpr fusion method{admits, run};
