@@ -124,8 +124,8 @@ using children = indexed_children<std::index_sequence_for<Nodes...>, Nodes...>;
 
 /// Gradients do not flow through integers and bools.
 template <class T, class... Operands>
-inline constexpr bool passes_gradient = kind_of<T> >=
-                                        kind::floating&& std::max({Operands::is_differentiated...});
+inline constexpr bool passes_gradient =
+    kind_of<T> >= kind::floating && std::max({Operands::is_differentiated...});
 
 template <class Op, class... Operands>
 struct op_node : expression_members<op_node<Op, Operands...>,
