@@ -17,15 +17,22 @@ target_link_libraries(vkx_cpu INTERFACE vkx_headers)
 target_compile_definitions(vkx_cpu INTERFACE VKX_NO_VULKAN)
 set_target_properties(vkx_cpu PROPERTIES EXPORT_NAME cpu)
 
+# Link it beside any other target of vkx.
+add_library(vkx_pch INTERFACE)
+add_library(vkx::pch ALIAS vkx_pch)
+target_precompile_headers(vkx_pch INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:<vkx/vkx.hpp$<ANGLE-R>>")
+set_target_properties(vkx_pch PROPERTIES EXPORT_NAME pch)
+
 if(TARGET vkx::detail_vulkan)
   add_library(vkx INTERFACE)
   add_library(vkx::vkx ALIAS vkx)
   target_link_libraries(vkx INTERFACE vkx_headers vkx::detail_vulkan)
 
-  add_library(vkx_compiled STATIC cmake/compiled.cpp)
+  add_library(vkx_compiled STATIC
+    cmake/compiled/core.cpp cmake/compiled/cpu.cpp cmake/compiled/parts.cpp cmake/compiled/vulkan.cpp)
   add_library(vkx::compiled ALIAS vkx_compiled)
   target_link_libraries(vkx_compiled PUBLIC vkx_headers PRIVATE vkx::detail_vulkan)
-  target_compile_definitions(vkx_compiled PUBLIC VKX_COMPILED)
+  target_compile_definitions(vkx_compiled PUBLIC VKX_COMPILED PRIVATE VKX_EMITS_DEFINITIONS)
   # It has the CPU's packing loops, which would otherwise be slow beside a target that sets its own -O2.
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
     target_compile_options(vkx_compiled PRIVATE $<$<NOT:$<CONFIG:Release,MinSizeRel>>:-O2>)
@@ -40,6 +47,7 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
+  include(cmake/pkg-config.cmake)
   option(BUILD_TESTING "Build the tests, examples and benchmarks" ON)
   if(BUILD_TESTING)
     enable_testing()

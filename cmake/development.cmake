@@ -8,3 +8,17 @@ find_package(doctest REQUIRED)
 if(NOT TARGET vkx::compiled)
   message(FATAL_ERROR "The tests need Vulkan: ${vkx_vulkan_problem}. Run tools/setup, or set BUILD_TESTING=OFF.")
 endif()
+
+# It links a program with shaderc in a fifth of the usual linker's time.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=mold VKX_HAS_MOLD)
+if(VKX_HAS_MOLD)
+  add_link_options(-fuse-ld=mold)
+endif()
+
+# Makes `name` a precompiled `header`, for targets that link the same libraries and have the same options.
+function(add_precompiled_header name header)
+  file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)
+  target_precompile_headers(${name} PRIVATE ${header})
+endfunction()

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/vkx)
 
 install(DIRECTORY include/vkx DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS vkx_headers vkx_cpu EXPORT vkx-cpu-targets)
+install(TARGETS vkx_headers vkx_cpu vkx_pch EXPORT vkx-cpu-targets)
 install(EXPORT vkx-cpu-targets NAMESPACE vkx:: DESTINATION ${package_dir})
 if(TARGET vkx)
   install(TARGETS vkx vkx_compiled EXPORT vkx-vulkan-targets)

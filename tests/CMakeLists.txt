@@ -1,20 +1,21 @@
 # A shared library, so that each test links in a moment rather than against all of shaderc.
-add_library(vkx_test_support SHARED support/main.cpp support/strict_limits.cpp support/strict_memory.cpp)
-target_link_libraries(vkx_test_support PUBLIC vkx_headers doctest::doctest PRIVATE vkx::compiled)
+add_library(vkx_test_support SHARED support/main.cpp support/strict_limits.cpp support/strict_memory.cpp
+  $<TARGET_OBJECTS:vkx_compiled>)
+target_link_libraries(vkx_test_support PUBLIC vkx_headers doctest::doctest PRIVATE vkx::detail_vulkan)
 target_include_directories(vkx_test_support PUBLIC ${PROJECT_SOURCE_DIR} ${VKX_VULKAN_INCLUDE_DIR})
-target_compile_definitions(vkx_test_support PUBLIC VKX_COMPILED DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(vkx_test_support PUBLIC VKX_COMPILED VKX_COMPILED_ALIKE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(vkx_test_support PRIVATE -O0)
 
 # Parsing the headers is half of a small test's compile time, so it is done once for each way of compiling.
-file(CONFIGURE OUTPUT nothing.cpp CONTENT "int main() {}\n")
 foreach(way IN ITEMS optimised plain)
-  add_executable(vkx_${way}_header ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)
+  add_precompiled_header(vkx_${way}_header support/test.hpp)
   target_link_libraries(vkx_${way}_header PRIVATE vkx_test_support)
-  target_precompile_headers(vkx_${way}_header PRIVATE support/test.hpp)
 endforeach()
 target_compile_options(vkx_plain_header PRIVATE -O0)
 
-# Optimising triples the rest. It is kept for the math, which depends on what the compiler does, and for large data.
-set(optimised "^(math_.*|ops_floating|expr_(elementwise|layouts|reductions)|linalg_(det|residual)|runtime_environment)$")
+# Optimising doubles the rest. It is kept for what the compiler could get wrong or make slow: the CPU's loops, the
+# gradients' tapes and the math.
+set(optimised "^((autodiff|cpu|math)_.*|ops_floating|expr_(elementwise|layouts|reductions)|linalg_(det|residual)|runtime_environment)$")
 
 function(add_test_program name source)
   add_executable(${name} ${source})

@@ -5,8 +5,8 @@ if(NOT MPI_FOUND)
   return()
 endif()
 
-add_executable(fit_model_sharded fit_model_sharded.cpp)
-target_link_libraries(fit_model_sharded PRIVATE vkx::compiled doctest::doctest MPI::MPI_CXX)
+add_example(fit_model_sharded)
+target_link_libraries(fit_model_sharded PRIVATE MPI::MPI_CXX)
 
 # Open MPI's settings keep both ranks on this machine and in shared memory, and let a container's root run them.
 set(settings OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_plm=isolated OMPI_MCA_oob_tcp_if_include=lo

@@ -20,3 +20,8 @@
 #include "vkx/ops/all.hpp"
 #include "vkx/runtime/devices.hpp"
 #include "vkx/sparse/sparse.hpp"
+
+// The file that compiles the definitions for a program compiles those of <vkx/vulkan/interop.hpp> too.
+#if defined(VKX_IMPLEMENTATION) && !defined(VKX_NO_VULKAN)
+#include "vkx/vulkan/adopted_backend.hpp"
+#endif

@@ -1,4 +1,5 @@
 #include "tests/support/test.hpp"
+#include "vkx/codegen/program.hpp"
 
 using vkx::shape;
 using vkx::tensor;

@@ -1,6 +1,9 @@
 #include "vkx/cpu/threads.hpp"
 
 #include <doctest/doctest.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 #include <algorithm>
 #include <atomic>

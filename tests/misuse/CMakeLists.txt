@@ -1,5 +1,5 @@
 # The header is parsed once for all the cases.
-set(flags -std=c++20 -DVKX_NO_VULKAN -I${PROJECT_SOURCE_DIR}/include)
+set(flags -std=c++20 -DVKX_COMPILED -I${PROJECT_SOURCE_DIR}/include)
 set(header ${CMAKE_CURRENT_BINARY_DIR}/all.hpp)
 file(CONFIGURE OUTPUT ${header} CONTENT "#include <vkx/vkx.hpp>\n")
 add_test(NAME misuse_header COMMAND ${CMAKE_CXX_COMPILER} ${flags} -x c++-header ${header} -o ${header}.gch)

@@ -4,7 +4,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <string_view>
-#include <vkx/core/discovery.hpp>
+#include <vkx/vulkan/discover.hpp>
 
 namespace test {
 

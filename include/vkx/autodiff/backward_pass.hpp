@@ -3,9 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
-#include <span>
-#include <vector>
 
 #include "vkx/autodiff/tape.hpp"
 #include "vkx/expr/reduce_node.hpp"
@@ -21,33 +18,7 @@ struct sweep_target {
 
 /// One kernel stores the gradients that have the chain's shape; each of the others takes a reduction with
 /// the same kernel fused in, so that nothing of the chain's size is stored for it.
-std::vector<view> run_sweep(backend& executor, launch work, std::span<const sweep_target> targets);
-
-#ifndef VKX_DECLARES_ONLY
-VKX_DEFINITION std::vector<view> run_sweep(backend& executor, launch work,
-                                           std::span<const sweep_target> targets) {
-  const auto is_whole = [&](const sweep_target& target) { return target.space->size == work.space.size; };
-  std::vector<view> discarded;
-  std::vector<view> results;
-  for (const sweep_target& target : targets) {
-    discarded.push_back(discarded_output(work.space, target.type));
-    results.push_back(is_whole(target) ? allocate_view(executor, *target.space, target.type)
-                                       : discarded.back());
-  }
-  std::vector<const view*> outputs(targets.size());
-  work.outputs = outputs;
-  for (std::size_t i = 0; i < targets.size(); ++i) outputs[i] = &results[i];
-  if (std::any_of(targets.begin(), targets.end(), is_whole)) execute_apart(executor, work);
-
-  for (std::size_t i = 0; i < targets.size(); ++i) outputs[i] = &discarded[i];
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    if (is_whole(targets[i])) continue;
-    work.fold = targets[i].adder;
-    results[i] = fold_output(executor, work, i, *targets[i].space, zero_of_any_type.data());
-  }
-  return results;
-}
-#endif
+small_vector<view> run_sweep(backend& executor, launch work, array_ref<const sweep_target> targets);
 
 template <class Node>
 void for_each_cut(const Node& node, const auto& visit) {
@@ -74,7 +45,7 @@ class backward_pass {
 
   /// Also serves the forward values, so a reduction that both directions need runs once.
   evaluation context;
-  std::vector<std::optional<view>> gradients;
+  small_vector<shared_view> gradients;
 
   /// The elements of a node, in a domain that it broadcasts to.
   template <class Node>
@@ -120,7 +91,7 @@ class backward_pass {
     });
 
     const bound_kernel<body, purpose::run> bound(context, node, upstream);
-    std::vector<view> results = run_sweep(context.executor, bound.over(*node.space(), {}), targets);
+    small_vector<view> results = run_sweep(context.executor, bound.over(*node.space(), {}), targets);
     output = KeepsValue ? 1 : 0;
     for_each_gatherer([&](const auto& cut) { pull_back(cut, *this, results[output++]); });
     return std::move(results[0]);
@@ -132,10 +103,12 @@ void pull_back(const variable_node<T, Index, Owner>& /*variable*/, backward_pass
                const view& gradient) {
   static_assert(std::same_as<Owner, PassOwner>,
                 "nested gradients are not supported: this one would drop the outer one");
-  std::optional<view>& total = pass.gradients[Index];
-  total = !total ? gradient
-                 : stored<purpose::run>(pass.context,
-                                        leaf_of<compute_t<T>>(*total) + leaf_of<compute_t<T>>(gradient));
+  shared_view& total = pass.gradients[Index];
+  total = share(!total ? gradient
+                       : stored<purpose::run>(
+                             pass.context, leaf_of<compute_t<T>>(*total) + leaf_of<compute_t<T>>(gradient)));
 }
 
 }  // namespace vkx::detail
+
+#include VKX_DEFINITIONS("vkx/autodiff/backward_pass.ipp")

@@ -11,6 +11,8 @@
 namespace vkx {
 namespace detail {
 
+inline namespace VKX_ISA {
+
 /// A function's arguments, evaluated, and its result as an expression over them.
 template <class Function, class Positions, class... T>
 class differentiation;
@@ -63,7 +65,7 @@ class differentiation<Function, std::index_sequence<I...>, T...> {
  private:
   template <std::size_t Index, class U>
   tensor<U> gradient() {
-    const std::optional<view>& total = pass_.gradients[Index];
+    const shared_view& total = pass_.gradients[Index];
     if (!total) return zeros_like(std::get<Index>(arguments_));
     return tensor<U>(
         share(materialise<purpose::run>(pass_.context, as_type<U>(leaf_of<compute_t<U>>(*total)))));
@@ -73,6 +75,8 @@ class differentiation<Function, std::index_sequence<I...>, T...> {
 
   backward_pass<Function> pass_;
 };
+
+}  // namespace VKX_ISA
 
 template <class Function, expression... E>
 using differentiation_of = differentiation<Function, std::index_sequence_for<E...>, value_type_t<E>...>;
@@ -87,20 +91,20 @@ inline void require_upstream_shape(const shape& upstream, const shape& result) {
 }  // namespace detail
 
 /// A tuple of the gradients of the sum of `function`'s values, one for each argument.
-template <class Function, expression... E>
+template <class Function, expression... E, class = detail::instruction_set>
 auto grad(Function function, const E&... arguments) {
   detail::differentiation_of<Function, E...> problem(function, arguments...);
   return problem.gradients(problem.unit_upstream());
 }
 
 /// The function's values, and then what `grad` gives.
-template <class Function, expression... E>
+template <class Function, expression... E, class = detail::instruction_set>
 auto value_and_grad(Function function, const E&... arguments) {
   return detail::differentiation_of<Function, E...>(function, arguments...).value_and_gradients();
 }
 
 /// The gradients, given `upstream`: that of some later result with respect to `function`'s values.
-template <class Function, expression Upstream, expression... E>
+template <class Function, expression Upstream, expression... E, class = detail::instruction_set>
 auto vjp(Function function, const Upstream& upstream, const E&... arguments) {
   detail::differentiation_of<Function, E...> problem(function, arguments...);
   using T = typename decltype(problem)::result_type;

@@ -4,6 +4,7 @@
 #include <complex>
 
 #include "vkx/autodiff/backward_pass.hpp"
+#include "vkx/autodiff/sum_by_index.hpp"
 #include "vkx/expr/indexing.hpp"
 #include "vkx/expr/reductions.hpp"
 
@@ -40,10 +41,6 @@ template <class Operand, class Owner>
 void pull_back(const roll_node<Operand>& node, backward_pass<Owner>& pass, const view& gradient) {
   pass.send(node.operand, vkx::roll(leaf_of<gradient_t<Operand>>(gradient), -node.shift, node.axis));
 }
-
-/// `slices` has the shape of a take's result, and is not empty; the sums have that of its operand.
-view sum_by_index(evaluation& context, const view& slices, const view& indices, const domain& operand,
-                  int axis, const reducer& adder);
 
 template <class Operand, class Indices, class Owner>
 void pull_back(const take_node<Operand, Indices>& node, backward_pass<Owner>& pass, const view& gradient) {
@@ -110,7 +107,3 @@ void pass_on(const op_node<divide_op, reduce_node<add_op, Operand>, scalar_node<
 }
 
 }  // namespace vkx::detail
-
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/autodiff/sum_by_index.hpp"
-#endif

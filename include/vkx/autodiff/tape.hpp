@@ -15,6 +15,8 @@
 
 namespace vkx::detail {
 
+inline namespace VKX_ISA {
+
 /// Argument `Index` of a function of type `Owner` that is being differentiated.
 template <class T, int Index, class Owner>
 struct variable_node : expression_members<variable_node<T, Index, Owner>, T>, input_members<T> {
@@ -22,6 +24,8 @@ struct variable_node : expression_members<variable_node<T, Index, Owner>, T>, in
   static constexpr bool is_differentiated = true;
   static constexpr int index = Index;
 };
+
+}  // namespace VKX_ISA
 
 template <class Node>
 concept chain_node = Node::is_differentiated && requires(Node node) { node.operands.joint; };

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include "vkx/codegen/pass.hpp"
 #include "vkx/core/bad_index.hpp"
@@ -38,11 +37,11 @@ inline access access_to(const pass& work, std::size_t i) {
 /// One object serves dispatch after dispatch, so that a warm one allocates nothing.
 class dispatch_plan {
  public:
-  std::vector<std::uint32_t> arguments;  ///< At least `pushed_words`. Any others spill.
-  std::vector<std::uint32_t> constants;  ///< The specialization constants, by number.
+  small_vector<std::uint32_t> arguments;  ///< At least `pushed_words`. Any others spill.
+  small_vector<std::uint32_t> constants;  ///< The specialization constants, by number.
   /// The storage bindings in order. One without memory stands for the device's `bad_index_report`.
-  std::vector<shader_job::buffer> buffers;
-  std::vector<shader_job::buffer> bundled;  ///< Inputs to copy, end to end, into one further binding.
+  small_vector<shader_job::buffer> buffers;
+  small_vector<shader_job::buffer> bundled;  ///< Inputs to copy, end to end, into one further binding.
   std::int64_t bundle_bytes = 0;
   std::int64_t groups = 0;
   std::int64_t bytes_moved = 0;  ///< Roughly.
@@ -54,7 +53,8 @@ class dispatch_plan {
       fail<device_error>("eval",
                          "the expression has too many operands for one shader; evaluate a part of it first");
     }
-    arguments.assign(static_cast<std::size_t>(std::max(words, pushed_words)), 0);
+    arguments.clear();
+    arguments.resize(static_cast<std::size_t>(std::max(words, pushed_words)));
     std::copy(shader.scalar_words.begin(), shader.scalar_words.end(),
               arguments.begin() + argument_layout::first_scalar);
     set_geometry(work);

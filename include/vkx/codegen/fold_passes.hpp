@@ -6,7 +6,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <vector>
 
 #include "vkx/codegen/pass.hpp"
 
@@ -49,12 +48,12 @@ class axis_fold {
   }
 
   /// `results` has the extents of `target()`.
-  std::vector<pass> passes(const view& results) const {
+  small_vector<pass> passes(const view& results) const {
     if (axis_ < 0) return {pass{whole_}};
     const std::int64_t period = !uses_teams_ ? partials_ : partials_ == 1 ? length_ : cut_row;
     const std::int64_t periods = length_ / period;
     const std::int64_t rest = length_ % period;
-    std::vector<pass> made;
+    small_vector<pass> made;
     made.push_back(uses_teams_ ? by_teams(results, 0, periods, period)
                                : by_steps(results, 0, period, periods));
     if (rest > 0)

@@ -10,7 +10,7 @@
 namespace vkx::detail::glsl_text {
 
 /// Indices are pairs of words, so they need no 64-bit feature. A bad one is reported, and reads place 0.
-inline std::string index_check(int report_binding) {
+VKX_COLD std::string index_check(int report_binding) {
   return fill(R"(
 layout(binding = $0) buffer BadIndex { uint what, extent; uvec2 index; } bad_index;
 uvec2 sign_extended(uint word, int bits) {
@@ -33,7 +33,7 @@ int checked_place(uvec2 index, bool is_signed, uint extent) {
 }
 
 /// `operand` has the indices. The arguments from `axis` on are the detour's extent and stride.
-inline std::string detour_function(const detour& path, int operand, int axis) {
+VKX_COLD std::string detour_function(const detour& path, int operand, int axis) {
   if (path.wraps()) {
     return fill(
         "ivec4 detour$0(ivec4 at, int last) { return at >> 31 & int(argument($1) * argument($1 + 1)); }\n",

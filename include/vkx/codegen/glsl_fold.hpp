@@ -26,7 +26,7 @@ int lane() { return int(shuffle_width() > 1 ? gl_SubgroupID * gl_SubgroupSize + 
 
 /// A team adds up its values as one tree, whose lower levels are shuffles and whose upper ones go through
 /// shared memory. Where that line falls changes no bit of the result. Only the first `members` have a value.
-inline std::string combine_functions(int bytes) {
+VKX_COLD std::string combine_functions(int bytes) {
   std::string levels;
   for (std::uint32_t distance = 1; distance < workgroup_size; distance *= 2)
     levels += fill("  if (team > $0) combine_level(x, $0, members);\n", {distance});

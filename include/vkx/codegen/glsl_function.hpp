@@ -4,11 +4,12 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cinttypes>
 #include <cmath>
-#include <span>
+#include <concepts>
+#include <cstdio>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "vkx/codegen/program.hpp"
 #include "vkx/core/error.hpp"
@@ -16,11 +17,11 @@
 namespace vkx::detail::glsl_text {
 
 /// `pattern` with each of $0 to $9 replaced by that argument.
-VKX_OUTLINE std::string fill(std::string_view pattern, std::initializer_list<text> arguments) {
+VKX_COLD std::string fill(std::string_view pattern, std::initializer_list<text> arguments) {
   std::string filled;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] == '$') {
-      filled += arguments.begin()[pattern[++i] - '0'].value;
+      arguments.begin()[pattern[++i] - '0'].append_to(filled);
     } else {
       filled += pattern[i];
     }
@@ -81,7 +82,7 @@ constexpr std::string_view operation_pattern(primitive op, dtype result, dtype o
 }
 
 /// What every shader starts with. Workgroups are spread over two axes, as one holds only 65,535.
-inline std::string header(bool uses_int64, std::uint32_t workgroup_size, bool shuffles = false) {
+VKX_COLD std::string header(bool uses_int64, std::uint32_t workgroup_size, bool shuffles = false) {
   return fill(R"(#version 450
 $0$2layout(local_size_x = $1) in;
 int workgroup() { return int(gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x); }
@@ -92,20 +93,26 @@ uint multiply_high(uint a, uint b) { uint high, low; umulExtended(a, b, high, lo
                workgroup_size, shuffles ? "#extension GL_KHR_shader_subgroup_shuffle : require\n" : ""});
 }
 
-template <class Number>
-std::string digits(Number number, auto... format) {
+template <std::floating_point Number>
+VKX_COLD std::string digits(Number number, auto... format) {
   std::array<char, 32> buffer{};
   return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), number, format...).ptr};
 }
 
-inline std::string literal(dtype type, std::uint64_t bits) {
+VKX_COLD std::string hexadecimal(std::uint64_t bits) {
+  std::array<char, 24> buffer{};
+  static_cast<void>(std::snprintf(buffer.data(), buffer.size(), "0x%" PRIx64, bits));
+  return buffer.data();
+}
+
+VKX_COLD std::string literal(dtype type, std::uint64_t bits) {
   const auto low = static_cast<std::uint32_t>(bits);
-  std::string low_word = "0x" + digits(low, 16) + "u";
-  const std::string both_words = fill("uvec2($0, 0x$1u)", {low_word, digits(bits >> 32, 16)});
+  std::string low_word = join({hexadecimal(low), "u"});
+  const std::string both_words = fill("uvec2($0, $1u)", {low_word, hexadecimal(bits >> 32)});
   if (type == dtype::boolean) return bits != 0 ? "true" : "false";
   if (type == dtype::uint32) return low_word;
   if (type == dtype::int32) return fill("int($0)", {low_word});
-  if (facts(type).kind == kind::integer) return fill("$0(0x$1ul)", {type_name(type), digits(bits, 16)});
+  if (facts(type).kind == kind::integer) return fill("$0($1ul)", {type_name(type), hexadecimal(bits)});
 
   // Only normal numbers and +0 have a decimal form that every compiler keeps.
   const bool is_double = type == dtype::float64;
@@ -125,7 +132,7 @@ inline std::string literal(dtype type, std::uint64_t bits) {
 class function_printer {
  public:
   /// An output of 0 bytes is left out. Scalar word `i` is `argument(first_scalar + i)`.
-  function_printer(const program& code, std::span<const int> input_bytes, std::span<const int> output_bytes,
+  function_printer(const program& code, array_ref<const int> input_bytes, array_ref<const int> output_bytes,
                    int first_scalar)
       : code_(code),
         input_bytes_(input_bytes),
@@ -133,7 +140,7 @@ class function_printer {
         first_scalar_(first_scalar),
         in_scope_(code.code.size()) {}
 
-  std::string print(std::string_view function_name) {
+  VKX_COLD std::string print(std::string_view function_name) {
     std::string parameters;
     for (std::size_t i = 0; i < input_bytes_.size(); ++i) {
       parameters += fill(", $0 in$1", {words_type(input_bytes_[i]), i});
@@ -142,8 +149,8 @@ class function_printer {
       if (output_bytes_[i] == 0) continue;
       parameters += fill(", out $0 out$1", {words_type(output_bytes_[i]), i});
       std::string words;
-      for (const value_id word : code_.outputs[i]) words += ", " + name(word);
-      line(fill("out$0 = $1($2);", {i, words_type(output_bytes_[i]), words.substr(2)}));
+      for (const value_id word : code_.outputs[i]) append_all(words, {words.empty() ? "" : ", ", name(word)});
+      line(fill("out$0 = $1($2);", {i, words_type(output_bytes_[i]), words}));
     }
     return fill("void $0($1) {\n$2}\n", {function_name, parameters.substr(2), body_});
   }
@@ -151,10 +158,10 @@ class function_printer {
  private:
   using form = instruction::form;
 
-  void line(const std::string& statement) { body_ += indent_ + statement + '\n'; }
+  VKX_COLD void line(const std::string& statement) { append_all(body_, {indent_, statement, "\n"}); }
 
   /// What to call a value, which is defined first if need be.
-  std::string name(value_id id) {
+  VKX_COLD std::string name(value_id id) {
     if (id < 0) return {};
     const instruction& step = code_[id];
     const auto literal_index = static_cast<std::size_t>(step.literal);
@@ -171,7 +178,7 @@ class function_printer {
     return fill("v$0", {id});
   }
 
-  std::string right_side(const instruction& step) {
+  VKX_COLD std::string right_side(const instruction& step) {
     const dtype operand = code_[step.operands[0]].type;
     std::string_view pattern = operation_pattern(step.op, step.type, operand);
     if (step.what == form::join) {
@@ -184,7 +191,7 @@ class function_printer {
                           type_name(step.type), step.literal});
   }
 
-  void declare(value_id id, const std::string& value) {
+  VKX_COLD void declare(value_id id, const std::string& value) {
     // Without `precise`, drivers reassociate and contract, which ruins the error-free transforms.
     const dtype type = code_[id].type;
     line(fill("$0$1 v$2 = $3;",
@@ -193,7 +200,7 @@ class function_printer {
   }
 
   /// The results of one `patch` were recorded in a row, and share one `if`.
-  void define_branches(value_id id) {
+  VKX_COLD void define_branches(value_id id) {
     const value_id rare = code_[id].operands[0];
     const auto is_sibling = [&](value_id other) {
       return other >= 0 && other < std::ssize(code_.code) && code_[other].what == form::branch &&
@@ -214,7 +221,7 @@ class function_printer {
     const std::string condition = name(rare);
     for (value_id each = first; each < end; ++each) declare(each, name(code_[each].operands[1]));
     line(fill("if ($0) {", {condition}));
-    const std::vector<bool> outer_scope = in_scope_;
+    const small_vector<bool> outer_scope = in_scope_;
     indent_ += "  ";
     for (value_id each = first; each < end; ++each)
       line(fill("v$0 = $1;", {each, name(code_[each].operands[2])}));
@@ -224,10 +231,10 @@ class function_printer {
   }
 
   const program& code_;
-  std::span<const int> input_bytes_;
-  std::span<const int> output_bytes_;
+  array_ref<const int> input_bytes_;
+  array_ref<const int> output_bytes_;
   int first_scalar_;
-  std::vector<bool> in_scope_;
+  small_vector<bool> in_scope_;
   std::string indent_ = "  ";
   std::string body_;
 };

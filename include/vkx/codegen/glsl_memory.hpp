@@ -54,7 +54,7 @@ constexpr element_access access_for(int bytes) {
 }
 
 /// `qualifier` is "readonly " or nothing.
-inline std::string buffer_declarations(int operand, int binding, int bytes, std::string_view qualifier) {
+VKX_COLD std::string buffer_declarations(int operand, int binding, int bytes, std::string_view qualifier) {
   return fill(R"(layout(binding = $1) $2buffer Singles$0 { $3 singles$0[]; };
 layout(binding = $1) $2buffer Quads$0 { $4 quads$0[]; };
 )",
@@ -63,8 +63,8 @@ layout(binding = $1) $2buffer Quads$0 { $4 quads$0[]; };
 
 /// `at` has the offsets of four elements. Past the end of a row, an aligned read stays within the binding.
 /// It has one exit: with early returns, SwiftShader took minutes to compile a shader of 40 operands.
-inline std::string load_function(int operand, int bytes, std::string_view read_one,
-                                 std::string_view read_quad) {
+VKX_COLD std::string load_function(int operand, int bytes, std::string_view read_one,
+                                   std::string_view read_quad) {
   return fill(R"($1 load_one$0(int at) { $2 }
 $1[4] load_quad$0(int at) { $3 }
 $1[4] load$0(ivec4 at) {
@@ -81,12 +81,12 @@ $1[4] load$0(ivec4 at) {
               {operand, words_type(bytes), fill(read_one, {operand}), fill(read_quad, {operand})});
 }
 
-inline std::string buffer_load(int operand, int bytes) {
+VKX_COLD std::string buffer_load(int operand, int bytes) {
   return load_function(operand, bytes, access_for(bytes).read_one, access_for(bytes).read_quad);
 }
 
 /// An element that is its own offset: `at` added to the 64-bit argument at `base`.
-inline std::string position_load(int operand, int base) {
+VKX_COLD std::string position_load(int operand, int base) {
   return load_function(
       operand, 8,
       fill("uint carry, low = uaddCarry(argument($0), at, carry); return uvec2(low, argument($0 + 1) + "
@@ -95,7 +95,7 @@ inline std::string position_load(int operand, int base) {
       "return uvec2[4](load_one$0(at), load_one$0(at + 1), load_one$0(at + 2), load_one$0(at + 3));");
 }
 
-inline std::string buffer_store(int operand, int bytes) {
+VKX_COLD std::string buffer_store(int operand, int bytes) {
   const element_access how = access_for(bytes);
   return fill(R"(void store_one$0(int at, $1 x) {
   $2

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <string>
-#include <vector>
 
 #include "vkx/codegen/glsl_detours.hpp"
 #include "vkx/codegen/glsl_fold.hpp"
@@ -19,7 +18,7 @@ inline constexpr int first_storage_binding = 1;
 class shader_printer {
  public:
   /// Operands beyond the limit on buffers share the last binding.
-  shader_printer(shader_plan& plan, const pass_limits& limits)
+  VKX_COLD shader_printer(shader_plan& plan, const pass_limits& limits)
       : plan_(plan), code_(plan.traced()), layout_(plan.layout()), limits_(limits) {
     for (const view* output : plan.work.outputs)
       output_bytes_.push_back(output->memory ? output->element_bytes() : 0);
@@ -27,7 +26,7 @@ class shader_printer {
     if (layout_.folds) plan.work.fold->trace(fold_code_, {std::array{0, 1}, {}, nullptr});
   }
 
-  shader_source source() const {
+  VKX_COLD shader_source source() const {
     return {print(), code_.uses(dtype::float64) || fold_code_.uses(dtype::float64), uses_int64()};
   }
 
@@ -39,8 +38,8 @@ class shader_printer {
   bool uses_int64() const { return code_.uses_int64() || fold_code_.uses_int64(); }
   bool shuffles() const { return layout_.folds && limits_.has_subgroup_shuffle; }
 
-  std::string print() const {
-    std::string source = preamble() + operand_functions() + '\n';
+  VKX_COLD std::string print() const {
+    std::string source = join({preamble(), operand_functions(), "\n"});
     source +=
         function_printer(code_, input_bytes_, output_bytes_, argument_layout::first_scalar).print("compute");
     if (layout_.folds) {
@@ -49,9 +48,9 @@ class shader_printer {
       source += lane_functions(shuffles());
       source += combine_functions(bytes);
     }
-    return source + "\nvoid main() {\n" + find_quad() + find_offsets() +
-           (layout_.folds ? fold() : compute("  ")) +
-           each(0, outputs(), "  store$0(at$0, stride$0, last, x$0);\n") + "}\n";
+    return join({source, "\nvoid main() {\n", find_quad(), find_offsets(),
+                 layout_.folds ? fold() : compute("  "),
+                 each(0, outputs(), "  store$0(at$0, stride$0, last, x$0);\n"), "}\n"});
   }
 
   int outputs() const { return static_cast<int>(plan_.outputs.size()); }
@@ -66,7 +65,7 @@ class shader_printer {
   }
 
   /// `pattern` for a range of operands: $0 is the number, $1 the type, and $2 to $4 name its arguments.
-  std::string each(int first, int end, std::string_view pattern) const {
+  VKX_COLD std::string each(int first, int end, std::string_view pattern) const {
     std::string lines;
     for (int k = first; k < end; ++k) {
       lines += fill(pattern, {k, words_type(operand(k).element_bytes()), layout_.offset(k),
@@ -75,8 +74,8 @@ class shader_printer {
     return lines;
   }
 
-  std::string preamble() const {
-    return header(uses_int64(), workgroup_size, shuffles()) +
+  VKX_COLD std::string preamble() const {
+    return header(uses_int64(), workgroup_size, shuffles()) +=
            fill(R"(layout(constant_id = $0) const int outer_axes = 0;
 layout(constant_id = $1) const bool ragged = true;  // the rows are not whole quads
 layout(constant_id = $2) const bool tiled = false;
@@ -99,7 +98,7 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
                  pushed_words, spilled_words / 4});
   }
 
-  std::string operand_functions() const {
+  VKX_COLD std::string operand_functions() const {
     int buffers = pass_limits::report_bindings(plan_);
     std::string source = buffers > 0 ? index_check(first_storage_binding) : "";
     int positions = 0;
@@ -122,7 +121,7 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
   }
 
   /// From the invocation to its row and its quad there. One that has none may still owe its team a barrier.
-  std::string find_quad() const {
+  VKX_COLD std::string find_quad() const {
     return fill(R"(  int own = $0, index = workgroup() * $1 + own;
   int row_length = int(argument($2)), quads = (row_length + 3) >> 2, row = 0, quad = index;
   if (team > 0) {
@@ -146,7 +145,7 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
   }
 
   /// The offset `at` of the quad's first element in each operand.
-  std::string find_offsets() const {
+  VKX_COLD std::string find_offsets() const {
     const int all = layout_.operands;
     return fill(
         R"($0  for (int axis = 0; axis < outer_axes; ++axis) {
@@ -164,28 +163,28 @@ $4)",
   }
 
   /// Loads the inputs, and computes four elements of each output.
-  std::string compute(const std::string& indent) const {
+  VKX_COLD std::string compute(const char* indent) const {
     const int end = layout_.first_detour();
     std::string lines;
     for (int k = outputs(), indices = end; k < end; ++k) {
       const int first = std::exchange(indices, indices + static_cast<int>(detours_of(operand(k)).size()));
-      lines += indent + each(k, k + 1, "$1 x$0[4] = load$0(offsets(at$0, stride$0, last)") +
-               each(first, indices, " + detour$0(offsets(at$0, stride$0, last), last)") + ");\n";
+      append_all(lines, {indent, each(k, k + 1, "$1 x$0[4] = load$0(offsets(at$0, stride$0, last)"),
+                         each(first, indices, " + detour$0(offsets(at$0, stride$0, last), last)"), ");\n"});
     }
     const auto call = [&](const char* element) {
       const std::string pattern = join({", x$0[", element, "]"});
       return fill("compute($0);\n",
-                  {(each(outputs(), end, pattern) + each(0, outputs(), pattern)).substr(2)});
+                  {join({each(outputs(), end, pattern), each(0, outputs(), pattern)}).substr(2)});
     };
     if (code_.code.size() > longest_unrolled)
-      return lines + indent + "for (int i = 0; i < 4; ++i) " + call("i");
-    for (const char* element : {"0", "1", "2", "3"}) lines += indent + call(element);
+      return join({lines, indent, "for (int i = 0; i < 4; ++i) ", call("i")});
+    for (const char* element : {"0", "1", "2", "3"}) append_all(lines, {indent, call(element)});
     return lines;
   }
 
   /// Repeats that along the row in a team, or else along one more axis. Combining in runs of eight keeps a
   /// sum's error small.
-  std::string fold() const {
+  VKX_COLD std::string fold() const {
     return fill(
         R"(  bool accumulates = int(argument($0)) < 0, has_total = accumulates && team == 0;
   int steps = team == 0 ? abs(int(argument($0))) : is_idle ? 0 : (quads - quad + team - 1) >> findMSB(team);
@@ -219,8 +218,8 @@ $2$3    if (team > 0) combine_within_quad(x0, last);
   program fold_code_;
   argument_layout layout_;
   pass_limits limits_;
-  std::vector<int> input_bytes_;
-  std::vector<int> output_bytes_;
+  small_vector<int> input_bytes_;
+  small_vector<int> output_bytes_;
 };
 
 }  // namespace vkx::detail::glsl_text

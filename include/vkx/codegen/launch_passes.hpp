@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
 
 #include "vkx/codegen/fold_passes.hpp"
 
@@ -18,16 +17,16 @@ inline pass elementwise_pass(walk plan) {
 }
 
 /// For more outputs than can be bound: a few at a time, into temporaries, as the inputs must not change yet.
-VKX_OUTLINE bool run_output_groups(backend& executor, const launch& work, std::size_t group) {
+VKX_COLD bool run_output_groups(backend& executor, const launch& work, std::size_t group) {
   const std::size_t count = work.outputs.size();
-  std::vector<view> discarded;
-  std::vector<view> results;
+  small_vector<view> discarded;
+  small_vector<view> results;
   for (const view* output : work.outputs) {
     discarded.push_back(discarded_output(*output, output->type));
     results.push_back(output->memory ? allocate_view(executor, *output, output->type) : discarded.back());
   }
   for (std::size_t first = 0; first < count; first += group) {
-    std::vector<const view*> outputs(count);
+    small_vector<const view*> outputs(count);
     for (std::size_t i = 0; i < count; ++i)
       outputs[i] = i >= first && i < first + group ? &results[i] : &discarded[i];
     launch part = work;
@@ -38,7 +37,8 @@ VKX_OUTLINE bool run_output_groups(backend& executor, const launch& work, std::s
   }
   for (std::size_t i = 0; i < count; ++i) {
     if (!results[i].memory) continue;
-    executor.run({work.space, nullptr, work.outputs.subspan(i, 1), std::array<const view*, 1>{&results[i]}});
+    executor.run(
+        {work.space, nullptr, work.outputs.from(i).first(1), std::array<const view*, 1>{&results[i]}});
   }
   return true;
 }

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
-#include <vector>
 
 #include "vkx/codegen/shader_plan.hpp"
 #include "vkx/core/walk.hpp"
@@ -21,7 +20,7 @@ struct pass {
   walk plan;
   /// A reduction's invocations each fold `steps` elements, `step_strides[operand]` apart.
   std::int64_t steps = 1;
-  std::vector<std::int64_t> step_strides = {};
+  small_vector<std::int64_t> step_strides = {};
   bool accumulates = false;  ///< Whether the output already holds a partial result.
   /// If not 0, a reduction folds each row instead, with this many invocations: a power of two.
   std::int64_t team = 0;
@@ -46,7 +45,7 @@ struct pass {
   }
 
   /// The offsets that an operand may take, its detours included.
-  offset_range reach(std::size_t i) const {
+  VKX_OUTLINE offset_range reach(std::size_t i) const {
     const walk::operand& operand = plan.operands[i];
     offset_range reached{operand.offset, operand.offset};
     const auto extend = [&](std::int64_t by) { (by < 0 ? reached.first : reached.last) += by; };
@@ -69,7 +68,7 @@ struct pass {
   }
 
   /// The bytes of an operand's storage that a descriptor must cover. For positions: their own range.
-  offset_range window(std::size_t i) const {
+  VKX_OUTLINE offset_range window(std::size_t i) const {
     const view& elements = *plan.operands[i].elements;
     return elements.memory ? binding_window(reach(i), elements.element_bytes()) : reach(i);
   }
@@ -138,7 +137,7 @@ struct pass_limits {
 };
 
 /// The axis along which some operand spreads furthest; the rank stands for the folded steps.
-inline int widest_axis(const pass& work) {
+VKX_COLD int widest_axis(const pass& work) {
   int widest = 0;
   std::int64_t most = -1;
   for (std::size_t i = 0; i < work.plan.operands.size(); ++i) {
@@ -159,18 +158,12 @@ inline int widest_axis(const pass& work) {
   return widest;
 }
 
-/// Halves the pass until each piece fits, and calls `use` on the pieces.
-template <class Use>
-void for_each_piece(const pass& work, const pass_limits& limits, const Use& use) {
-  const bool binds = limits.binds(work);
-  if (binds && work.invocations() <= limits.max_invocations) return use(work);
-
+/// `first` and `second` are copies of a pass that is too large, and become its halves.
+VKX_COLD void halve(const pass& work, bool binds, pass& first, pass& second) {
   const shape& extents = work.plan.extents;
   const int axis = binds
                        ? static_cast<int>(std::max_element(extents.begin(), extents.end()) - extents.begin())
                        : widest_axis(work);
-  pass first = work;
-  pass second = work;
   if (axis == work.plan.rank()) {
     first.steps /= 2;
     second.steps -= first.steps;
@@ -185,6 +178,16 @@ void for_each_piece(const pass& work, const pass_limits& limits, const Use& use)
     first.plan.narrow(axis, 0, half);
     second.plan.narrow(axis, half, extents[axis] - half);
   }
+}
+
+/// Halves the pass until each piece fits, and calls `use` on the pieces.
+template <class Use>
+VKX_OUTLINE void for_each_piece(const pass& work, const pass_limits& limits, const Use& use) {
+  const bool binds = limits.binds(work);
+  if (binds && work.invocations() <= limits.max_invocations) return use(work);
+  pass first = work;
+  pass second = work;
+  halve(work, binds, first, second);
   for_each_piece(first, limits, use);
   for_each_piece(second, limits, use);
 }

@@ -5,17 +5,12 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
-#include <vector>
 
-#include "vkx/core/dtype.hpp"
+#include "vkx/core/launch.hpp"
 #include "vkx/lanes/lane.hpp"
 
 namespace vkx::detail {
-
-/// An index into `program::code`.
-using value_id = std::int32_t;
 
 struct instruction {
   enum class form : std::uint16_t {
@@ -45,9 +40,9 @@ std::string_view bytes_of(const T* first, std::size_t count) {
 
 class program {
  public:
-  std::vector<instruction> code;
-  std::vector<std::vector<value_id>> outputs;  ///< The words of each output's element.
-  std::vector<std::uint32_t> scalar_words;     ///< The launch's scalars, then those met inside `map`.
+  small_vector<instruction> code;
+  small_vector<small_vector<value_id>> outputs;  ///< The words of each output's element.
+  small_vector<std::uint32_t> scalar_words;      ///< The launch's scalars, then those met inside `map`.
 
   VKX_OUTLINE value_id add(const instruction& step) {
     if (2 * code.size() >= slots_.size()) grow();
@@ -84,13 +79,13 @@ class program {
   }
 
   VKX_OUTLINE void grow() {
-    slots_ = std::vector(std::max<std::size_t>(2 * slots_.size(), 512), no_value);
+    slots_ = small_vector<value_id>(std::max<std::size_t>(2 * slots_.size(), 512), no_value);
     code.reserve(slots_.size() / 2);
     for (value_id id = 0; id < std::ssize(code); ++id) slot_of((*this)[id]) = id;
   }
 
   // A hash table with no nodes to allocate, as `map` is traced at every evaluation.
-  std::vector<value_id> slots_;
+  small_vector<value_id> slots_;
 };
 
 }  // namespace vkx::detail

@@ -3,10 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory_resource>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "vkx/codegen/program.hpp"
 #include "vkx/core/launch.hpp"
@@ -60,57 +58,53 @@ struct constant_layout {
 };
 
 class shader_plan {
-  // Planning is part of every evaluation, so the lists below come from the stack unless they are long.
-  std::array<std::byte, 1024> stack_;
-  std::pmr::monotonic_buffer_resource arena_{stack_.data(), stack_.size()};
+  // Planning is part of every evaluation, so its lists come from the stack unless they are long.
+  template <class T>
+  using list = stack_vector<T, 32>;
 
  public:
   explicit shader_plan(const launch& given) : work(given) {
-    outputs.reserve(work.outputs.size());
-    scalar_words.reserve(2 * work.scalars.size());
     for (const view* output : work.outputs) {
       if (output->memory) outputs.push_back(output);
     }
-    inputs.reserve(work.inputs.size());
-    places_.reserve(work.inputs.size() + work.scalars.size());
     for (const view* input : work.inputs) {
-      const auto found = std::find(inputs.begin(), inputs.end(), input);
-      places_.push_back(static_cast<int>(found - inputs.begin()));
-      if (found != inputs.end()) continue;
+      const std::size_t found = place_of(input, inputs.data(), inputs.size());
+      places_.push_back(static_cast<int>(found));
+      if (found != inputs.size()) continue;
       inputs.push_back(input);
       for (const detour& each : detours_of(*input)) detours.push_back(&each);
     }
     for (const scalar_argument& scalar : work.scalars) {
-      const auto* const first = std::find(work.scalars.data(), &scalar, scalar);
-      if (first != &scalar) {
-        places_.push_back(
-            places_[work.inputs.size() + static_cast<std::size_t>(first - work.scalars.data())]);
+      const std::size_t first = place_of(scalar, work.scalars.data(), work.scalars.size());
+      if (&work.scalars[first] != &scalar) {
+        places_.push_back(places_[work.inputs.size() + first]);
         continue;
       }
       places_.push_back(static_cast<int>(scalar_words.size()));
-      scalar_words.insert(scalar_words.end(), scalar.words.begin(), scalar.words.begin() + scalar.word_count);
+      scalar_words.append(scalar.words.data(), scalar.word_count);
     }
     // A lambda's captures may have changed its scalars, or even its code.
     if (!work.functions.empty()) {
       const program& code = traced();
-      scalar_words.assign(code.scalar_words.begin(), code.scalar_words.end());
+      scalar_words.clear();
+      scalar_words.append(code.scalar_words.data(), code.scalar_words.size());
     }
   }
 
   const launch& work;
-  std::pmr::vector<const view*> outputs{&arena_};    ///< Those that have storage.
-  std::pmr::vector<const view*> inputs{&arena_};     ///< Each once.
-  std::pmr::vector<const detour*> detours{&arena_};  ///< Those of the inputs, in order.
-  std::pmr::vector<std::uint32_t> scalar_words{&arena_};
+  list<const view*> outputs;    ///< Those that have storage.
+  list<const view*> inputs;     ///< Each once.
+  list<const detour*> detours;  ///< Those of the inputs, in order.
+  list<std::uint32_t> scalar_words;
 
-  const program& traced() {
+  VKX_OUTLINE const program& traced() {
     if (traced_) return *traced_;
     program& code = traced_.emplace();
-    code.scalar_words.assign(scalar_words.begin(), scalar_words.end());
+    code.scalar_words.append(scalar_words.data(), scalar_words.size());
     if (work.code != nullptr) {
-      const std::span<const int> places = places_;
-      work.code->trace(code, {places.first(work.inputs.size()), places.subspan(work.inputs.size()),
-                              work.functions.data()});
+      const array_ref<const int> places(places_.data(), places_.size());
+      work.code->trace(
+          code, {places.first(work.inputs.size()), places.from(work.inputs.size()), work.functions.data()});
       return code;
     }
     code.outputs.resize(1);
@@ -121,7 +115,7 @@ class shader_plan {
     return code;
   }
 
-  argument_layout layout() const {
+  VKX_OUTLINE argument_layout layout() const {
     const auto positions =
         std::count_if(inputs.begin(), inputs.end(), [](const view* v) { return !v->memory; });
     return {static_cast<int>(outputs.size() + inputs.size() + detours.size()),
@@ -144,8 +138,9 @@ class shader_plan {
   /// The caller keeps the string, so that a warm call allocates nothing.
   void write_key(std::string& bytes) {
     const std::array<const void*, 2> code{work.code, work.fold};
-    bytes = bytes_of(code.data(), code.size());
-    bytes += bytes_of(places_.data(), places_.size());
+    bytes.clear();
+    append(bytes, bytes_of(code.data(), code.size()));
+    append(bytes, bytes_of(places_.data(), places_.size()));
     for (const auto views : {work.outputs, work.inputs}) {
       for (const view* each : views) {
         bytes += static_cast<char>(each->memory ? each->element_bytes() : 0);
@@ -154,13 +149,23 @@ class shader_plan {
       }
     }
     if (work.functions.empty()) return;
-    bytes += bytes_of(traced().code.data(), traced().code.size());
-    for (const auto& words : traced().outputs) bytes += bytes_of(words.data(), words.size());
-    bytes += std::to_string(scalar_words.size());
+    append(bytes, bytes_of(traced().code.data(), traced().code.size()));
+    for (const auto& words : traced().outputs) append(bytes, bytes_of(words.data(), words.size()));
+    text(scalar_words.size()).append_to(bytes);
   }
 
  private:
-  std::pmr::vector<int> places_{&arena_};  // the operand of each input, then the first word of each scalar
+  /// As `std::find`, which libstdc++ unrolls four times.
+  template <class T>
+  static std::size_t place_of(const T& wanted, const T* items, std::size_t count) {
+    std::size_t place = 0;
+    while (place < count && !(items[place] == wanted)) ++place;
+    return place;
+  }
+
+  VKX_OUTLINE static void append(std::string& key, std::string_view bytes) { key += bytes; }
+
+  list<int> places_;  // the operand of each input, then the first word of each scalar
   std::optional<program> traced_;
 };
 

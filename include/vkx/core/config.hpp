@@ -1,4 +1,4 @@
-// Compiler hints, and what a file compiles. They change speed and compile time, never a result.
+// Hints to the compiler. They change speed and compile time, never a result.
 #pragma once
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -9,44 +9,35 @@
 #endif
 #endif
 
-// Forced inlining pays only in optimised builds; elsewhere it just slows the compiler.
+// Math over lanes is written as many small VKX_INLINE functions, and is fast only once they are all inlined
+// into the loop that calls them. That loop is therefore marked VKX_FLATTEN.
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(VKX_SANITIZED)
-#define VKX_INLINE __attribute__((always_inline)) inline
-#define VKX_INLINE_LAMBDA __attribute__((always_inline))
 #define VKX_FLATTEN __attribute__((flatten))
 #define VKX_PRAGMA(words) _Pragma(#words)
 #define VKX_UNROLL_BY(count) VKX_PRAGMA(GCC unroll count)
 #else
-#define VKX_INLINE inline
-#define VKX_INLINE_LAMBDA
 #define VKX_FLATTEN
 #define VKX_UNROLL_BY(count)
 #endif
 #define VKX_UNROLL VKX_UNROLL_BY(16)
 
+// Clang flattens one level only, so it needs each function forced. If g++ is forced, it optimises an op's
+// code again inside every function on the way up to the loop.
+#if defined(__clang__) && defined(__OPTIMIZE__) && !defined(VKX_SANITIZED)
+#define VKX_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define VKX_INLINE_LAMBDA
+#endif
+#define VKX_INLINE VKX_INLINE_LAMBDA inline
+
 #ifdef __GNUC__
 #define VKX_OUTLINE __attribute__((noinline)) inline
-#define VKX_COLD __attribute__((noinline, cold)) inline  // optimised for size, which is quicker to compile
+#define VKX_RARE __attribute__((cold))  // optimised for size, which is quicker to compile
 #else
 #define VKX_OUTLINE inline
-#define VKX_COLD inline
+#define VKX_RARE
 #endif
-
-// Some headers declare functions, and go on to their definitions. With `vkx::compiled` the library has those.
-// They stay inline there, so that a program's own copies and the library's are one, static variables and all.
-#ifndef VKX_BUILDS_LIBRARY
-#define VKX_DEFINITION VKX_OUTLINE
-#elif defined(__GNUC__)
-#define VKX_DEFINITION __attribute__((used)) VKX_OUTLINE
-#else
-#define VKX_DEFINITION
-#endif
-
-#if defined(VKX_COMPILED) && !defined(VKX_BUILDS_LIBRARY) && !defined(VKX_NO_VULKAN)
-#define VKX_LINKS_VULKAN
-// A file keeps its own definitions if it is instrumented, or lays out containers otherwise than is usual.
-#if !defined(VKX_SANITIZED) && !defined(_GLIBCXX_DEBUG) && \
-    !(defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI)
-#define VKX_DECLARES_ONLY
-#endif
-#endif
+/// For a definition. A declaration takes just VKX_RARE.
+#define VKX_COLD VKX_RARE VKX_OUTLINE
+/// A function over lanes that is called rather than inlined.
+#define VKX_FLAT_OUTLINE VKX_FLATTEN VKX_OUTLINE

@@ -6,9 +6,10 @@
 #include <cstdint>
 #include <memory>
 #include <ostream>
-#include <span>
 #include <string>
 #include <utility>
+
+#include "vkx/core/array_ref.hpp"
 
 namespace vkx {
 
@@ -39,8 +40,8 @@ class backend {
 
   virtual std::shared_ptr<storage> allocate(std::size_t bytes) = 0;
   /// Fills storage that no kernel has used yet.
-  virtual void upload(storage& to, std::span<const std::byte> bytes) = 0;
-  virtual void download(storage& from, std::size_t offset, std::span<std::byte> bytes) = 0;
+  virtual void upload(storage& to, array_ref<const std::byte> bytes) = 0;
+  virtual void download(storage& from, std::size_t offset, array_ref<std::byte> bytes) = 0;
   /// Returns false, having done nothing, if the device lacks a type that the kernel needs.
   virtual bool run(const launch& work) = 0;
   /// The same for a shader that is not elementwise. The CPU runs none.

@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "vkx/core/device.hpp"
+#include "vkx/core/small_vector.hpp"
 
 namespace vkx::detail {
 
@@ -22,7 +22,7 @@ class candidate {
 };
 
 struct discovery {
-  std::vector<std::shared_ptr<candidate>> candidates;  ///< Best first.
+  small_vector<std::shared_ptr<candidate>> candidates;  ///< Best first.
   std::string why_none;
 };
 
@@ -37,9 +37,5 @@ struct vulkan_settings {
 };
 
 inline vulkan_settings settings_for_vulkan;
-
-namespace vulkan {
-discovery discover();
-}  // namespace vulkan
 
 }  // namespace vkx::detail

@@ -28,6 +28,10 @@ namespace detail {
 /// In rising order: mixing two kinds gives the later one.
 enum class kind : std::uint8_t { boolean, integer, floating, complex };
 
+/// Unlike `std::tuple`, this takes no time to instantiate.
+template <class... T>
+struct type_list {};
+
 // The next three lists share one order.
 enum class dtype : std::uint8_t {
   boolean,
@@ -48,9 +52,9 @@ enum class dtype : std::uint8_t {
   position,
 };
 
-using dtype_list = std::tuple<bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
-                              std::uint32_t, std::int64_t, std::uint64_t, float16, bfloat16, float, double,
-                              std::complex<float>, std::complex<double>, position>;
+using dtype_list = type_list<bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
+                             std::uint32_t, std::int64_t, std::uint64_t, float16, bfloat16, float, double,
+                             std::complex<float>, std::complex<double>, position>;
 
 struct dtype_facts {
   std::string_view name;
@@ -82,17 +86,20 @@ constexpr const dtype_facts& facts(dtype type) { return dtype_table[static_cast<
 
 /// Where `T` stands in the list, or the list's length.
 template <class T, class... Listed>
-consteval std::size_t index_in(std::type_identity<std::tuple<Listed...>> /*list*/) {
+consteval std::size_t index_in(type_list<Listed...> /*list*/) {
   std::size_t index = 0;
   static_cast<void>(((std::same_as<T, Listed> || (++index, false)) || ...));
   return index;
 }
 
 template <class T>
-inline constexpr auto dtype_of = static_cast<dtype>(index_in<T>(std::type_identity<dtype_list>{}));
+inline constexpr auto dtype_of = static_cast<dtype>(index_in<T>(dtype_list{}));
+
+template <std::size_t Index, class... Listed>
+std::tuple_element<Index, std::tuple<Listed...>> listed_at(type_list<Listed...> list);
 
 template <dtype Type>
-using type_of = std::tuple_element_t<static_cast<std::size_t>(Type), dtype_list>;
+using type_of = typename decltype(listed_at<static_cast<std::size_t>(Type)>(dtype_list{}))::type;
 
 }  // namespace detail
 

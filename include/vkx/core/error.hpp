@@ -2,13 +2,14 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <utility>
+#include <type_traits>
 
-#include "vkx/core/config.hpp"
+#include "vkx/core/definitions.hpp"
 
 namespace vkx {
 
@@ -33,39 +34,51 @@ struct out_of_memory : device_error {
 
 namespace detail {
 
-/// One piece of a message: a string, an integer, or anything with a `to_string`.
-struct text {
-  std::string value;
+/// One piece of a message: a string, an integer or a shape. Like a `string_view`, it owns nothing, so the
+/// code that words a message is just a few stores.
+class text {
+ public:
+  text(const char* words) : form_(form::terminated), first_(words) {}
+  text(std::string_view words) : form_(form::counted), first_(words.data()), number_(words.size()) {}
+  text(const std::string& words) : form_(form::counted), first_(words.data()), number_(words.size()) {}
 
-  VKX_COLD text(const char* words) : value(words) {}
-  VKX_COLD text(std::string_view words) : value(words) {}
-  VKX_COLD text(std::string words) : value(std::move(words)) {}
-  VKX_COLD text(std::integral auto number) : value(std::to_string(number)) {}
-  template <class T>
-    requires requires(const T& item) { to_string(item); }
-  VKX_COLD text(const T& item) : value(to_string(item)) {}
+  template <std::integral Integer>
+  text(Integer number)
+      : form_(std::is_signed_v<Integer> ? form::integer : form::natural),
+        number_(static_cast<std::uint64_t>(number)) {}
+
+  /// As NumPy writes a shape: "()", "(3,)", "(2, 3)".
+  template <class Shape>
+    requires std::same_as<typename Shape::value_type, std::int64_t>
+  text(const Shape& extents) : form_(form::tuple), first_(extents.data()), number_(extents.size()) {}
+
+  void append_to(std::string& message) const;
+
+ private:
+  enum class form : std::uint8_t { terminated, counted, integer, natural, tuple };
+
+  form form_;
+  const void* first_ = nullptr;
+  std::uint64_t number_ = 0;
 };
 
-VKX_COLD std::string join(std::initializer_list<text> pieces) {
-  std::string joined;
-  for (const text& piece : pieces) joined += piece.value;
-  return joined;
+void append_all(std::string& message, std::initializer_list<text> pieces);
+std::string join(std::initializer_list<text> pieces);
+
+/// "<operation>: <pieces>".
+VKX_RARE std::string error_message(text operation, std::initializer_list<text> pieces);
+
+template <class Error>
+[[noreturn]] VKX_COLD void throw_error(text operation, std::initializer_list<text> pieces) {
+  throw Error(error_message(operation, pieces));
 }
 
-template <class Piece>
-VKX_COLD void append_text(std::string& message, const Piece& piece) {
-  message += text(piece).value;
-}
-
-/// Throws `Error` with the message "<operation>: <pieces>".
 template <std::derived_from<error> Error, class... Pieces>
-[[noreturn]] VKX_COLD void fail(std::string_view operation, Pieces... pieces) {
-  std::string message;
-  append_text(message, operation);
-  append_text<const char*>(message, ": ");
-  (append_text(message, pieces), ...);
-  throw Error(message);
+[[noreturn]] VKX_RARE void fail(text operation, const Pieces&... pieces) {
+  throw_error<Error>(operation, {pieces...});
 }
 
 }  // namespace detail
 }  // namespace vkx
+
+#include VKX_DEFINITIONS("vkx/core/error.ipp")

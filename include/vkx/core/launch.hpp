@@ -4,13 +4,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include "vkx/core/view.hpp"
 
 namespace vkx::detail {
 
 class program;
+/// An index into `program::code`.
+using value_id = std::int32_t;
 
 struct scalar_argument {
   std::array<std::uint32_t, 4> words;
@@ -46,8 +47,8 @@ struct loop_arguments {
 
 /// Where a shader finds each input and scalar, once repeats are merged.
 struct trace_arguments {
-  std::span<const int> input_operands;
-  std::span<const int> scalar_words;
+  array_ref<const int> input_operands;
+  array_ref<const int> scalar_words;
   const void* const* functions;
 };
 
@@ -87,10 +88,10 @@ inline constexpr std::int64_t condensation = 16;
 struct launch {
   const domain& space;
   const kernel* code;                    ///< Null for a bitwise copy of the one input.
-  std::span<const view* const> outputs;  ///< Those without storage are discarded.
-  std::span<const view* const> inputs;
-  std::span<const scalar_argument> scalars = {};
-  std::span<const void* const> functions = {};  ///< The lambdas given to `map`.
+  array_ref<const view* const> outputs;  ///< Those without storage are discarded.
+  array_ref<const view* const> inputs;
+  array_ref<const scalar_argument> scalars = {};
+  array_ref<const void* const> functions = {};  ///< The lambdas given to `map`.
   /// If set, just one output has storage, and the axes along which it broadcasts are folded into it.
   const reducer* fold = nullptr;
   /// Optional: the kernel's CPU loop with that fold in its registers. It writes one vector for each

@@ -16,12 +16,8 @@ inline bool is_logging() {
 }
 
 /// One line on the standard error stream, in one write so that threads do not mix theirs.
-template <class... Pieces>
-VKX_COLD void log_line(const Pieces&... pieces) {
-  if (!is_logging()) return;
-  std::string line = "vkx: ";
-  (append_text(line, pieces), ...);
-  static_cast<void>(std::fputs((line += '\n').c_str(), stderr));
+VKX_COLD void log_line(std::initializer_list<text> pieces) {
+  if (is_logging()) static_cast<void>(std::fputs(join({"vkx: ", join(pieces), "\n"}).c_str(), stderr));
 }
 
 }  // namespace vkx::detail

@@ -13,7 +13,7 @@ namespace vkx::detail {
 /// Decides whether some sum of `step * count`, with each count within its limit, hits a target.
 class bounded_sum {
  public:
-  void add(std::int64_t step, std::int64_t limit) {
+  VKX_OUTLINE void add(std::int64_t step, std::int64_t limit) {
     step = std::abs(step);
     if (step == 0 || limit == 0) return;
     std::size_t at = 0;
@@ -29,7 +29,7 @@ class bounded_sum {
   bool may_reach(std::int64_t target) { return search(0, target); }
 
  private:
-  bool search(std::size_t first, std::int64_t target) {
+  VKX_OUTLINE bool search(std::size_t first, std::int64_t target) {
     if (first == size_) return target == 0;
     std::int64_t rest = 0;
     const auto [step, limit] = terms_[first];

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 
 #include "vkx/core/view.hpp"
@@ -35,8 +34,8 @@ struct shader_job {
   shader_source (*print)(const void* subject);
   const void* subject;
 
-  std::span<const buffer> buffers;           ///< At most four, from binding 1 on.
-  std::span<const std::uint32_t> arguments;  ///< At most 32 push constants.
+  array_ref<const buffer> buffers;           ///< At most four, from binding 1 on.
+  array_ref<const std::uint32_t> arguments;  ///< At most 32 push constants.
   std::uint32_t variant;                     ///< Specialization constant 0.
   std::int64_t groups;                       ///< The shader may get more, and must ignore those.
 };

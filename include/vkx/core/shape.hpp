@@ -29,6 +29,8 @@ struct any_integer {
   }
 };
 
+[[noreturn]] VKX_RARE void refuse_rank();
+
 template <class Range>
 concept integer_range = requires(const Range& range) {
   { *std::begin(range) } -> std::convertible_to<any_integer>;
@@ -57,7 +59,7 @@ class shape {
   std::int64_t& operator[](std::integral auto axis) { return begin()[axis]; }
 
   void push_back(std::int64_t value) {
-    if (size_ == values_.size()) detail::fail<shape_error>("shape", "a tensor has at most 8 axes");
+    if (size_ == values_.size()) detail::refuse_rank();
     values_[size_++] = value;
   }
 
@@ -68,11 +70,7 @@ class shape {
   }
 
   /// As NumPy writes it: "()", "(3,)", "(2, 3)".
-  friend VKX_COLD std::string to_string(const shape& values) {
-    std::string listed;
-    for (const std::int64_t value : values) listed += detail::join({listed.empty() ? "" : ", ", value});
-    return detail::join({"(", listed, values.size() == 1 ? ",)" : ")"});
-  }
+  friend std::string to_string(const shape& values) { return detail::join({values}); }
 
   friend std::ostream& operator<<(std::ostream& out, const shape& values) { return out << to_string(values); }
 
@@ -107,19 +105,7 @@ inline shape index_at(std::int64_t place, const shape& extents) {
 inline constexpr std::int64_t max_elements = std::numeric_limits<std::int64_t>::max() / 32;
 
 /// The number of elements. Refuses negative extents and a product that overflows.
-VKX_OUTLINE std::int64_t checked_size(std::string_view operation, const shape& extents) {
-  std::int64_t product = 1;
-  bool is_empty = false;
-  for (const std::int64_t extent : extents) {
-    if (extent < 0) fail<shape_error>(operation, "shape ", extents, " has a negative extent");
-    if (extent > max_elements / product) {
-      fail<shape_error>(operation, "the size of shape ", extents, " overflows the limit of 2^58 elements");
-    }
-    is_empty = is_empty || extent == 0;
-    product *= extent == 0 ? 1 : extent;
-  }
-  return is_empty ? 0 : product;
-}
+std::int64_t checked_size(std::string_view operation, const shape& extents);
 
 /// `axis` counted from the front, where a negative one counts from the back.
 inline int checked_axis(std::string_view operation, std::int64_t axis, int rank) {
@@ -129,18 +115,7 @@ inline int checked_axis(std::string_view operation, std::int64_t axis, int rank)
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
-VKX_OUTLINE shape broadcast_shapes(std::string_view operation, const shape& a, const shape& b) {
-  shape result = a.size() >= b.size() ? a : b;
-  const shape& shorter = a.size() >= b.size() ? b : a;
-  for (std::size_t axis = 0; axis < shorter.size(); ++axis) {
-    std::int64_t& extent = result[axis + result.size() - shorter.size()];
-    if (extent == 1) extent = shorter[axis];
-    if (shorter[axis] != 1 && shorter[axis] != extent) {
-      fail<shape_error>(operation, "shapes ", a, " and ", b, " do not broadcast");
-    }
-  }
-  return result;
-}
+shape broadcast_shapes(std::string_view operation, const shape& a, const shape& b);
 
 /// Whether `from` stretches to `to`. As in NumPy's assignment, `from` may have extra leading ones.
 inline bool broadcasts_to(const shape& from, const shape& to) {
@@ -153,3 +128,5 @@ inline bool broadcasts_to(const shape& from, const shape& to) {
 
 }  // namespace detail
 }  // namespace vkx
+
+#include VKX_DEFINITIONS("vkx/core/shape.ipp")

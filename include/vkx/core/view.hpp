@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
-#include <vector>
+#include <utility>
 
 #include "vkx/core/device.hpp"
 #include "vkx/core/dtype.hpp"
 #include "vkx/core/shape.hpp"
+#include "vkx/core/small_vector.hpp"
 
 namespace vkx::detail {
 
@@ -25,11 +25,10 @@ inline domain checked_domain(std::string_view operation, const shape& extents, c
   return {extents, checked_size(operation, extents), on};
 }
 
+[[noreturn]] VKX_RARE void refuse_devices(std::string_view operation, const device& a, const device& b);
+
 inline void require_same_device(std::string_view operation, const device& a, const device& b) {
-  if (a != b) {
-    fail<device_error>(operation, "the operands are on different devices, '", a.name(), "' and '", b.name(),
-                       "'; move one with .to(device)");
-  }
+  if (a != b) refuse_devices(operation, a, b);
 }
 
 inline shape row_major_strides(const shape& extents) {
@@ -66,9 +65,19 @@ struct view : domain {
   dtype type;
   std::shared_ptr<storage> memory;  ///< Null when the elements are their own positions.
   shape strides;                    ///< In elements, like the offset.
-  std::int64_t offset = 0;
+  std::int64_t offset;
   /// What `roll` and `take` add to the offsets. Only a launch's inputs have any; a tensor never does.
-  std::shared_ptr<const detour_list> detours = nullptr;
+  std::shared_ptr<const detour_list> detours;
+
+  // Each of these counts up to three references, which is too much code to inline wherever a view is used.
+  VKX_OUTLINE view(const domain& space, dtype element, std::shared_ptr<storage> home, const shape& steps,
+                   std::int64_t first = 0)
+      : domain(space), type(element), memory(std::move(home)), strides(steps), offset(first) {}
+  VKX_OUTLINE view(const view&) = default;
+  VKX_OUTLINE view(view&&) noexcept = default;
+  VKX_OUTLINE view& operator=(const view&) = default;
+  VKX_OUTLINE view& operator=(view&&) noexcept = default;
+  VKX_OUTLINE ~view() = default;
 
   int element_bytes() const { return facts(type).bytes; }
   std::size_t bytes() const { return static_cast<std::size_t>(size * element_bytes()); }
@@ -116,13 +125,17 @@ struct detour {
 
 struct detour_list {
   view source;  ///< Has every element that the detours can reach, and none of its own.
-  std::vector<detour> each;
+  small_vector<detour> each;
   const detour_code* on_cpu;
 };
 
-inline std::span<const detour> detours_of(const view& v) {
-  return v.detours ? std::span(v.detours->each) : std::span<const detour>();
+inline array_ref<const detour> detours_of(const view& v) {
+  if (!v.detours) return {};
+  return {v.detours->each.data(), v.detours->each.size()};
 }
+
+/// Replaces the detours of a view.
+void set_detours(view& input, detour_list list);
 
 /// Applies a change of layout to a view and to the indices of its detours alike.
 template <class Change>
@@ -131,72 +144,65 @@ view along_with_detours(const view& input, const Change& change) {
   if (!input.detours) return changed;
   detour_list list = *input.detours;
   for (detour& each : list.each) each.indices = change(each.indices);
-  changed.detours = std::make_shared<const detour_list>(std::move(list));
+  set_detours(changed, std::move(list));
   return changed;
 }
 
-using shared_view = std::shared_ptr<const view>;
+/// What tensors and the nodes of an expression hold. It is a `shared_ptr` whose release is not inlined:
+/// building an expression moves each operand once for every op above it, and leaves that many empty pointers
+/// to destroy.
+class shared_view {
+ public:
+  shared_view() noexcept : pointer_() {}
+  shared_view(const shared_view& other) noexcept : pointer_(other.pointer_) {}
+  shared_view(shared_view&& other) noexcept : pointer_(std::move(other.pointer_)) {}
 
-VKX_OUTLINE shared_view share(view elements) { return std::make_shared<const view>(std::move(elements)); }
+  shared_view& operator=(shared_view other) noexcept {
+    pointer_.swap(other.pointer_);
+    return *this;
+  }
 
-inline view dense_view(const domain& space, dtype type, std::shared_ptr<storage> memory) {
-  return {space, type, std::move(memory), row_major_strides(space.extents)};
-}
+  ~shared_view() {
+    if (pointer_) release();
+  }
+
+  const view* get() const { return pointer_.get(); }
+  const view& operator*() const { return *get(); }
+  const view* operator->() const { return get(); }
+  explicit operator bool() const { return get() != nullptr; }
+
+  friend shared_view share(view elements);
+
+ private:
+  void release() noexcept;
+
+  union {  // so that only `release` destroys it
+    std::shared_ptr<const view> pointer_;
+  };
+};
+
+shared_view share(view elements);
+
+/// A domain on the heap, where the nodes above its owner can point at it.
+shared_view share_domain(const domain& space);
+
+view dense_view(const domain& space, dtype type, std::shared_ptr<storage> memory);
 
 /// A dense view of new, uninitialised storage.
-VKX_OUTLINE view allocate_view(backend& allocator, const domain& space, dtype type) {
-  view fresh = dense_view(space, type, nullptr);
-  fresh.memory = allocator.allocate(fresh.bytes());
-  return fresh;
-}
+view allocate_view(backend& allocator, const domain& space, dtype type);
 
 inline view allocate_view(const domain& space, dtype type) {
   return allocate_view(backend_of(space.device), space, type);
 }
 
-VKX_OUTLINE view broadcast_view(const view& source, const domain& space) {
-  view result{space, source.type, source.memory, space.extents, source.offset};
-  const int rank = rank_of(space.extents);
-  for (int axis = 0; axis < rank; ++axis) result.strides[axis] = source.broadcast_stride(axis, rank);
-  return result;
-}
+view broadcast_view(const view& source, const domain& space);
 
 /// The view with an extent of 1 wherever it only repeats itself.
-VKX_OUTLINE view without_repeats(const view& source) {
-  view distinct = source;
-  for (int axis = 0; axis < rank_of(source.extents); ++axis) {
-    bool repeats = source.strides[axis] == 0 && source.extents[axis] > 1;
-    for (const detour& each : detours_of(source)) repeats = repeats && each.indices.strides[axis] == 0;
-    if (repeats) distinct.extents[axis] = 1;
-  }
-  distinct.size = checked_size("eval", distinct.extents);
-  return distinct;
-}
+view without_repeats(const view& source);
 
 /// The same elements in row-major order under other extents, if strides can express that.
-VKX_OUTLINE std::optional<view> reshape_view(const view& source, const shape& extents) {
-  view result = source;
-  result.extents = extents;
-  result.strides = row_major_strides(extents);
-  if (source.size == 0 || source.is_dense()) return result;
-
-  // Deal the new axes, innermost first, out of runs of old axes that step evenly.
-  int next_old = rank_of(source.extents) - 1;
-  std::int64_t run_length = 1;
-  std::int64_t stride = 0;
-  for (int axis = rank_of(extents) - 1; axis >= 0; --axis) {
-    while (run_length % extents[axis] != 0) {
-      const int old = next_old--;
-      if (source.extents[old] == 1) continue;
-      if (run_length == 1) stride = source.strides[old];
-      if (source.strides[old] != stride * run_length) return std::nullopt;
-      run_length *= source.extents[old];
-    }
-    result.strides[axis] = stride;
-    stride *= extents[axis];
-    run_length /= extents[axis];
-  }
-  return result;
-}
+std::optional<view> reshape_view(const view& source, const shape& extents);
 
 }  // namespace vkx::detail
+
+#include VKX_DEFINITIONS("vkx/core/view.ipp")

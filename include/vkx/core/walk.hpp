@@ -3,9 +3,7 @@
 
 #include <cstdint>
 #include <cstdlib>
-#include <span>
 #include <utility>
-#include <vector>
 
 #include "vkx/core/view.hpp"
 
@@ -25,8 +23,8 @@ struct walk {
     }
   };
 
-  shape extents;                  ///< Outermost first, and never empty.
-  std::vector<operand> operands;  ///< The outputs, the inputs, and the indices of the inputs' detours.
+  shape extents;                   ///< Outermost first, and never empty.
+  small_vector<operand> operands;  ///< The outputs, the inputs, and the indices of the inputs' detours.
 
   int rank() const { return rank_of(extents); }
   std::int64_t size() const {
@@ -106,8 +104,8 @@ VKX_OUTLINE void simplify(walk& plan) {
   if (extents.empty()) plan.append_unit_axis();
 }
 
-VKX_OUTLINE walk plan_walk(const shape& extents, std::span<const view* const> outputs,
-                           std::span<const view* const> inputs) {
+VKX_OUTLINE walk plan_walk(const shape& extents, array_ref<const view* const> outputs,
+                           array_ref<const view* const> inputs) {
   walk plan{extents, {}};
   plan.operands.reserve(outputs.size() + inputs.size());
   const auto add = [&](const view& elements) {

@@ -45,11 +45,11 @@ class cpu_backend final : public backend {
     return std::make_shared<host_storage>(*this, bytes);
   }
 
-  void upload(storage& to, std::span<const std::byte> bytes) override {
+  void upload(storage& to, array_ref<const std::byte> bytes) override {
     std::memcpy(to.host, bytes.data(), bytes.size());
   }
 
-  void download(storage& from, std::size_t offset, std::span<std::byte> bytes) override {
+  void download(storage& from, std::size_t offset, array_ref<std::byte> bytes) override {
     std::memmove(bytes.data(), from.host + offset, bytes.size());
   }
 

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "vkx/core/dtype.hpp"
 #include "vkx/cpu/read_ahead.hpp"
 #include "vkx/cpu/turn_columns.hpp"
 #include "vkx/lanes/registers.hpp"
@@ -40,6 +41,26 @@ void with_constant_size(std::int64_t bytes, const Use& use) {
 
 inline namespace VKX_ISA {
 
+/// An unsigned integer of that size.
+template <std::size_t Bytes>
+using word_of = type_of<smallest_dtype(kind::integer, false, Bytes)>;
+
+/// Sixteen bytes of copies of one element.
+template <std::size_t Bytes>
+VKX_INLINE auto repeated_element(const std::byte* element) {
+#if VKX_REGISTER_BYTES != 0
+  if constexpr (Bytes == 16) {
+    return reg::load<reg::of<std::uint32_t, 16>>(element);
+  } else {
+    return reg::of<word_of<Bytes>, 16>{} + reg::load<word_of<Bytes>>(element);
+  }
+#else
+  std::array<std::byte, 16> pattern;
+  for (std::size_t at = 0; at < pattern.size(); at += Bytes) std::memcpy(&pattern[at], element, Bytes);
+  return pattern;
+#endif
+}
+
 /// Fills each dense row with the one element of that row in `from`, and says how many rows it has done.
 /// Stores are of one width, and may run on into the next row if that comes right after.
 template <std::size_t Bytes>
@@ -48,23 +69,17 @@ std::int64_t repeat_elements(block_layout to, block_layout from, std::int64_t ro
   const std::int64_t row_bytes = columns * std::int64_t{Bytes};
   if (row_bytes < store_bytes)
     rows = to.row_step == row_bytes ? std::max<std::int64_t>(rows - store_bytes, 0) : 0;
-  const auto pattern_of = [&](std::int64_t row) VKX_INLINE_LAMBDA {
-    std::array<std::byte, store_bytes> pattern;
-    VKX_UNROLL
-    for (std::size_t at = 0; at < pattern.size(); at += Bytes)
-      std::memcpy(&pattern[at], from.at(row, 0), Bytes);
-    return pattern;
-  };
   if (row_bytes <= store_bytes) {
     in_groups_reading_ahead(from.first, from.row_step, from.bytes_ahead, rows,
                             [&](std::int64_t row) VKX_INLINE_LAMBDA {
-                              std::memcpy(to.at(row, 0), pattern_of(row).data(), store_bytes);
+                              const auto pattern = repeated_element<Bytes>(from.at(row, 0));
+                              std::memcpy(to.at(row, 0), &pattern, store_bytes);
                             });
     return rows;
   }
   const std::int64_t last = row_bytes - store_bytes;
   for (std::int64_t row = 0; row < rows; ++row) {
-    const auto pattern = pattern_of(row);
+    const auto pattern = repeated_element<Bytes>(from.at(row, 0));
     std::byte* const target = to.at(row, 0);
     VKX_UNROLL_BY(4)
     for (std::int64_t at = 0; at < last; at += store_bytes) std::memcpy(target + at, &pattern, store_bytes);
@@ -74,7 +89,8 @@ std::int64_t repeat_elements(block_layout to, block_layout from, std::int64_t ro
 }
 
 template <std::size_t Bytes>
-void copy_elements(block_layout to, block_layout from, std::int64_t rows, std::int64_t columns) {
+VKX_FLAT_OUTLINE void copy_elements(block_layout to, block_layout from, std::int64_t rows,
+                                    std::int64_t columns) {
   if (to.column_step == Bytes && from.column_step == 0 && columns > 0) {
     const std::int64_t done = repeat_elements<Bytes>(to, from, rows, columns);
     if (done == rows) return;
@@ -99,7 +115,8 @@ void copy_elements(block_layout to, block_layout from, std::int64_t rows, std::i
 
 /// Copies from dense columns to dense rows, a square of 16-byte vectors at a time.
 template <class T>
-void transpose_elements(block_layout to, block_layout from, std::int64_t rows, std::int64_t columns) {
+VKX_FLAT_OUTLINE void transpose_elements(block_layout to, block_layout from, std::int64_t rows,
+                                         std::int64_t columns) {
   std::int64_t rows_done = 0;
   std::int64_t columns_done = 0;
 #if VKX_REGISTER_BYTES != 0
@@ -132,7 +149,7 @@ void transpose_elements(block_layout to, block_layout from, std::int64_t rows, s
 }
 
 /// A `memcpy` that writes past the cache.
-inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
+VKX_FLATTEN inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::size_t done = std::min(bytes, static_cast<std::size_t>(bytes_to_line(to)));
   std::memcpy(to, from, done);
 #if VKX_REGISTER_BYTES != 0
@@ -144,18 +161,18 @@ inline void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes
   std::memcpy(to + done, from + done, bytes - done);
 }
 
-VKX_OUTLINE void copy_block(int bytes, block_layout to, block_layout from, std::int64_t rows,
-                            std::int64_t columns) {
-  if (to.column_step == bytes && from.column_step == bytes && columns >= 8) {
-    for (std::int64_t row = 0; row < rows; ++row) {
-      std::memcpy(to.at(row, 0), from.at(row, 0), static_cast<std::size_t>(columns * bytes));
-    }
+template <std::size_t Bytes>
+void copy_block(const block_layout& to, const block_layout& from, std::int64_t rows, std::int64_t columns) {
+  if (to.column_step == Bytes && from.column_step == Bytes && columns >= 8) {
+    for (std::int64_t row = 0; row < rows; ++row)
+      std::memcpy(to.at(row, 0), from.at(row, 0), static_cast<std::size_t>(columns) * Bytes);
     return;
   }
-  const bool transposes = to.column_step == bytes && from.row_step == bytes && from.column_step != 0;
-  if (transposes && bytes == 4) return transpose_elements<std::uint32_t>(to, from, rows, columns);
-  if (transposes && bytes == 8) return transpose_elements<std::uint64_t>(to, from, rows, columns);
-  with_constant_size(bytes, [&](auto size) { copy_elements<size>(to, from, rows, columns); });
+  if constexpr (Bytes == 4 || Bytes == 8) {
+    if (to.column_step == Bytes && from.row_step == Bytes && from.column_step != 0)
+      return transpose_elements<word_of<Bytes>>(to, from, rows, columns);
+  }
+  copy_elements<Bytes>(to, from, rows, columns);
 }
 
 }  // namespace VKX_ISA

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
-#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -19,7 +18,7 @@ namespace vkx::detail {
 
 /// Adds a detour's terms to `offsets`, for indices that lie `step` apart from `at` on.
 VKX_OUTLINE void add_detour(const detour& path, std::int64_t at, std::int64_t step,
-                            std::span<std::int64_t> offsets) {
+                            array_ref<std::int64_t> offsets) {
   if (path.wraps()) {
     for (std::int64_t& offset : offsets) offset += std::exchange(at, at + step) < 0 ? path.turn() : 0;
     return;
@@ -128,7 +127,7 @@ class detoured_input {
     if (is_one_run && gathers_at_once(to, index, axis, count, width * bytes)) return;
     std::array<std::int64_t, gathered_run> room;
     for (std::int64_t done = 0; done < count; done += gathered_run, index[axis] += gathered_run) {
-      const std::span offsets(room.data(), static_cast<std::size_t>(std::min(count - done, gathered_run)));
+      const array_ref offsets(room.data(), static_cast<std::size_t>(std::min(count - done, gathered_run)));
       std::int64_t next = input_.offset_at(index);
       const std::int64_t step = input_.strides[axis];
       for (std::int64_t& offset : offsets) offset = std::exchange(next, next + step);
@@ -169,7 +168,7 @@ class detoured_input {
   }
 
   const walk::operand& input_;
-  std::span<const detour> detours_;
+  array_ref<const detour> detours_;
   const walk::operand* indices_;
   int down_;
   int across_;

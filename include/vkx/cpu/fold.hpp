@@ -17,7 +17,7 @@ inline namespace VKX_ISA {
 template <class Op, class T>
 class block_folder {
  public:
-  static void each_row(const dense_rows& given, std::byte* results) {
+  VKX_FLATTEN static void each_row(const dense_rows& given, std::byte* results) {
     const dense_rows block = given;  // or each store might change it
     std::int64_t row = 0;
     if constexpr (width > 1) {
@@ -38,7 +38,7 @@ class block_folder {
   }
 
   /// `results` may be the first row.
-  static void each_column(const dense_rows& block, std::byte* results) {
+  VKX_FLATTEN static void each_column(const dense_rows& block, std::byte* results) {
     std::int64_t column = 0;
     for (; column + width <= block.columns; column += width) fold_down<wide>(block, column, results);
     for (; column < block.columns; ++column) fold_down<narrow>(block, column, results);
@@ -89,8 +89,8 @@ class block_folder {
   }
 
   /// Of groups of four vectors: in a row while they are few, and otherwise by halves.
-  static typename wide::V fold_groups(const std::byte* first, std::int64_t at, std::int64_t groups,
-                                      std::int64_t bytes_ahead) {
+  VKX_FLAT_OUTLINE static typename wide::V fold_groups(const std::byte* first, std::int64_t at,
+                                                       std::int64_t groups, std::int64_t bytes_ahead) {
     if (groups > 16) {
       const std::int64_t half = groups / 2;
       const auto earlier = fold_groups(first, at, half, bytes_ahead);

@@ -84,8 +84,8 @@ struct offset_runs {
 /// A run of up to twice `Move` bytes takes two moves of that size, which may overlap.
 /// With so few instructions to a run, the processor waits for many at once.
 template <std::size_t Move, class Runs>
-VKX_OUTLINE void copy_short_runs(std::byte* to, std::int64_t pitch, Runs given, std::int64_t count,
-                                 std::int64_t bytes) {
+VKX_FLAT_OUTLINE void copy_short_runs(std::byte* to, std::int64_t pitch, Runs given, std::int64_t count,
+                                      std::int64_t bytes) {
   const Runs from = given;  // or each store might change it
   const std::int64_t second = bytes - std::int64_t{Move};
   for (std::int64_t i = 0; i < count; ++i, to += pitch) {

@@ -85,7 +85,7 @@ class host_pool {
     return bytes < least_kept_bytes ? bytes : (bytes | (std::bit_floor(bytes) / 8 - 1)) + 1;
   }
 
-  static void* fresh(std::size_t bytes) {
+  VKX_OUTLINE static void* fresh(std::size_t bytes) {
     void* const block = ::operator new(bytes, std::nothrow);
 #ifdef __linux__
     // Huge pages take far fewer faults to fill.
@@ -105,7 +105,7 @@ class host_pool {
     return nullptr;
   }
 
-  void release_oldest(std::size_t bytes) {
+  VKX_OUTLINE void release_oldest(std::size_t bytes) {
     for (std::size_t released = 0; released < bytes && count_ > 0;) {
       const kept_block oldest = remove(0);
       ::operator delete(oldest.block);

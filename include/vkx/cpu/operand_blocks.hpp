@@ -10,6 +10,12 @@
 
 namespace vkx::detail {
 
+/// For elements whose size is known only at run time.
+VKX_OUTLINE void copy_block(int bytes, block_layout to, block_layout from, std::int64_t rows,
+                            std::int64_t columns) {
+  with_constant_size(bytes, [&](auto size) { copy_block<size>(to, from, rows, columns); });
+}
+
 /// Of a block that starts at `offset`, in an operand with storage.
 inline block_layout layout_of(const walk::operand& operand, std::int64_t offset) {
   const int bytes = operand.elements->element_bytes();

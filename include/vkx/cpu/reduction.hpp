@@ -6,7 +6,6 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <vector>
 
 #include "vkx/cpu/block_runner.hpp"
 #include "vkx/cpu/threads.hpp"
@@ -76,7 +75,7 @@ class reduction_runner {
         std::min({256 / kept_blocks_, folded_blocks_, work_.space.size / target_.size / 256});
     const std::int64_t parts = is_large ? std::max<std::int64_t>(most_parts, 1) : 1;
     const std::size_t part_bytes = target_.bytes();
-    std::vector<std::byte> partial(parts > 1 ? static_cast<std::size_t>(parts) * part_bytes : 0);
+    small_vector<std::byte> partial(parts > 1 ? static_cast<std::size_t>(parts) * part_bytes : 0);
     std::byte* const results = parts > 1 ? partial.data() : target_.host_address();
 
     share_elements(parts * kept_blocks_, work_.space.size, [&](std::int64_t first, std::int64_t end) {
@@ -233,7 +232,5 @@ class reduction_runner {
   std::int64_t kept_blocks_;
   std::int64_t folded_blocks_;
 };
-
-VKX_DEFINITION void run_reduction(const launch& work) { reduction_runner(work).run(); }
 
 }  // namespace vkx::detail

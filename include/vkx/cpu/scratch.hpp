@@ -4,7 +4,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory_resource>
+#include <new>
+#include <utility>
+
+#include "vkx/core/small_vector.hpp"
 
 namespace vkx::detail {
 
@@ -20,16 +23,32 @@ inline std::int64_t bytes_to_line(const void* address) { return bytes_to_multipl
 /// Comes from the stack, unless an expression has very many operands.
 class scratch {
  public:
-  scratch() : resource_(stack_.data(), stack_.size()) {}
+  scratch() {}  // NOLINT(modernize-use-equals-default): that would let `scratch{}` clear the stack
+  scratch(const scratch&) = delete;
+  scratch& operator=(const scratch&) = delete;
+  ~scratch() {
+    for (void* const block : overflow_) ::operator delete(block, std::align_val_t{cache_line});
+  }
 
   template <class T>
   T* take(std::size_t count) {
-    return static_cast<T*>(resource_.allocate(count * sizeof(T), cache_line));
+    return static_cast<T*>(take_bytes(count * sizeof(T)));
   }
 
  private:
+  void* take_bytes(std::size_t bytes) {
+    if (bytes > stack_.size() - used_) return take_from_heap(bytes);
+    return stack_.data() + std::exchange(used_, (used_ + bytes + cache_line - 1) / cache_line * cache_line);
+  }
+
+  VKX_OUTLINE void* take_from_heap(std::size_t bytes) {
+    void*& block = overflow_.push_back(nullptr);
+    return block = ::operator new(bytes, std::align_val_t{cache_line});
+  }
+
   alignas(cache_line) std::array<std::byte, 32768> stack_;
-  std::pmr::monotonic_buffer_resource resource_;
+  std::size_t used_ = 0;
+  small_vector<void*> overflow_;
 };
 
 }  // namespace vkx::detail

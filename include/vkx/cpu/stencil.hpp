@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <span>
 
 #include "vkx/cpu/dense_runner.hpp"
 #include "vkx/cpu/detours.hpp"
@@ -165,14 +164,15 @@ class stencil_runner {
       }
       if (listed == columns_) continue;
       with_constant_size(size, [&](auto constant) {
-        move_columns<IntoTiles, constant>({columns_, listed}, band.rows, cut_.columns);
+        move_columns<IntoTiles, constant>({columns_, static_cast<std::size_t>(listed - columns_)}, band.rows,
+                                          cut_.columns);
       });
     }
   }
 
   /// Goes row by row, as the columns share cache lines that the next rows may well evict.
   template <bool IntoTiles, std::int64_t Bytes>
-  static void move_columns(std::span<const edge_column> columns, std::int64_t rows, std::int64_t pitch) {
+  static void move_columns(array_ref<const edge_column> columns, std::int64_t rows, std::int64_t pitch) {
     for (std::int64_t row = 0; row < rows; ++row) {
       for (const edge_column& each : columns) {
         std::byte* const in_band = each.in_band + row * pitch * Bytes;

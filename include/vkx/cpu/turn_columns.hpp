@@ -28,8 +28,8 @@ VKX_INLINE void turn_columns(std::byte* to, std::int64_t row_step, const std::by
 /// The same for longer columns that lie far apart. Each is first read on its own into a buffer, as memory
 /// favours runs, and columns a power of two apart would push each other out of the cache.
 template <class T>
-void turn_far_columns(std::byte* to, std::int64_t row_step, const std::byte* from, std::int64_t column_step,
-                      std::int64_t rows) {
+VKX_FLAT_OUTLINE void turn_far_columns(std::byte* to, std::int64_t row_step, const std::byte* from,
+                                       std::int64_t column_step, std::int64_t rows) {
   constexpr std::int64_t span = reg::length<reg::of<T>>;
   constexpr std::int64_t line = cache_line;
   constexpr std::int64_t run = 4 * line;

@@ -46,34 +46,13 @@ struct reduction_shape {
 using shared_reduction_shape = std::shared_ptr<const reduction_shape>;
 
 /// No list means every axis.
-VKX_OUTLINE shared_reduction_shape plan_reduction(const char* operation, const domain& operand,
-                                                  const axis_list* list, bool keeps_axes) {
-  const int rank = rank_of(operand.extents);
-  unsigned folded = list == nullptr ? ~0U : 0U;
-  for (const std::int64_t named : list == nullptr ? shape{} : list->axes) {
-    const int axis = checked_axis(operation, named, rank);
-    if ((folded >> axis & 1U) != 0)
-      fail<shape_error>(operation, "axis ", axis, " is repeated in ", list->axes);
-    folded |= 1U << axis;
-  }
-  shape result;
-  shape kept;
-  std::int64_t count = 1;
-  for (int axis = 0; axis < rank; ++axis) {
-    const bool folds = (folded >> axis & 1U) != 0;
-    count *= folds ? operand.extents[axis] : 1;
-    kept.push_back(folds ? 1 : operand.extents[axis]);
-    if (!folds || keeps_axes) result.push_back(kept[axis]);
-  }
-  return std::make_shared<const reduction_shape>(
-      reduction_shape{checked_domain(operation, result, operand.device),
-                      checked_domain(operation, kept, operand.device), count});
-}
+shared_reduction_shape plan_reduction(const char* operation, const domain& operand, const axis_list* list,
+                                      bool keeps_axes);
 
 /// The same reduction, with a result that broadcasts to its operand.
-VKX_OUTLINE shared_reduction_shape keeping_axes(const reduction_shape& how) {
-  return std::make_shared<const reduction_shape>(reduction_shape{how.kept, how.kept, how.count});
-}
+shared_reduction_shape keeping_axes(const reduction_shape& how);
 
 }  // namespace detail
 }  // namespace vkx
+
+#include VKX_DEFINITIONS("vkx/expr/axes.ipp")

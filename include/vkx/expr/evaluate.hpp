@@ -6,8 +6,6 @@
 #pragma once
 
 #include <array>
-#include <span>
-#include <vector>
 
 #include "vkx/expr/evaluation.hpp"
 #include "vkx/expr/formula.hpp"
@@ -44,7 +42,7 @@ struct bound_kernel {
     (nodes.bind(next), ...);
   }
 
-  launch over(const domain& space, std::span<const view* const> outputs) const {
+  launch over(const domain& space, array_ref<const view* const> outputs) const {
     return {space, code(), outputs, inputs, scalars, functions};
   }
 

@@ -85,12 +85,12 @@ class expression_members : public expression_base {
     if constexpr (std::same_as<T, bool>) {
       const view flags =
           allocate_view({shape(), size(), cpu()}, dtype::boolean);  // vector<bool> packs its bits
-      bool* const first = reinterpret_cast<bool*>(flags.host_address());
-      copy_to({first, count});
-      return std::vector<bool>(first, first + count);
+      T* const first = reinterpret_cast<T*>(flags.host_address());
+      copy_to_new(first);
+      return std::vector<T>(first, first + count);
     } else {
       std::vector<T> values(count);
-      copy_to(values);
+      copy_to_new(values.data());
       return values;
     }
   }
@@ -127,6 +127,15 @@ class expression_members : public expression_base {
 
  private:
   const Derived& self() const { return static_cast<const Derived&>(*this); }
+
+  /// Into memory that no tensor shares, so a tensor's elements need no check for overlap.
+  void copy_to_new(T* first) const {
+    if constexpr (is_tensor<Derived>) {
+      download(elements_of(self()), first);
+    } else {
+      copy_to({first, static_cast<std::size_t>(size())});
+    }
+  }
 
   bool is_dense_tensor() const {
     if constexpr (is_tensor<Derived>) return elements_of(self()).is_dense();

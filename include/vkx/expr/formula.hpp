@@ -47,6 +47,9 @@ inline constexpr slots slots_before = [] {
   return sum;
 }();
 
+// As with the leaves of an expression, this keeps each instruction set's kernels apart.
+inline namespace VKX_ISA {
+
 template <class T>
 struct input_formula {
   using value_type = T;
@@ -93,6 +96,8 @@ struct scalar_formula {
   }
 };
 
+}  // namespace VKX_ISA
+
 /// Calls `use` with the values of several formulas whose arguments follow each other from `at`.
 template <class... Formulas, class Port, class Use, std::size_t... I>
 VKX_INLINE auto with_values(const Port& port, slots at, const Use& use,
@@ -138,8 +143,7 @@ struct store_each {
 
 template <class Body>
 void trace_body(program& target, const trace_arguments& arguments) {
-  target.outputs.resize(Body::output_count);
-  Body::run(trace_port(target, arguments));
+  Body::run(trace_port(target, arguments, Body::output_count));
 }
 
 /// Why an expression is being evaluated. Each purpose compiles only the forms of a kernel that it needs.

@@ -4,15 +4,10 @@
 #include <memory>
 #include <string>
 
+#include "vkx/codegen/shader_listing.hpp"
 #include "vkx/expr/tensor.hpp"
 
 namespace vkx {
-namespace detail {
-
-/// A back end that runs nothing, and appends each distinct shader to `source`.
-std::unique_ptr<backend> shader_listing_into(std::string& source);
-
-}  // namespace detail
 
 /// The source of each shader in turn. It needs no Vulkan driver, and evaluates nothing.
 template <expression E>
@@ -32,7 +27,3 @@ std::string glsl(const E& source) {
 }
 
 }  // namespace vkx
-
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/codegen/shader_listing.hpp"
-#endif

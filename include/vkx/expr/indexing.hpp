@@ -7,17 +7,10 @@
 #include <utility>
 
 #include "vkx/expr/creation.hpp"
+#include "vkx/expr/detoured_views.hpp"
 
 namespace vkx {
 namespace detail {
-
-/// `shift` is in [0, extent). A shift of 0 gets its wrap too, so that all shifts share one shader.
-view rolled_view(evaluation& context, view input, std::int64_t shift, int axis);
-
-take_shape plan_take(const domain& operand, const domain& indices, std::int64_t named_axis);
-
-/// An input that repeats along the axis needs no look-up, unless it is the one that `checks` the indices.
-view taken_view(evaluation& context, view input, const view& indices, const take_shape& how, bool checks);
 
 template <class Operand>
 struct roll_node : expression_members<roll_node<Operand>, typename Operand::value_type> {
@@ -114,7 +107,3 @@ auto take(const E& source, std::initializer_list<std::int64_t> indices) {
 }
 
 }  // namespace vkx
-
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/expr/detoured_views.hpp"
-#endif

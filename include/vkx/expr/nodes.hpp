@@ -11,6 +11,11 @@
 
 namespace vkx::detail {
 
+inline std::uint32_t new_scalar_identity() {
+  static thread_local std::uint32_t last = 0;
+  return ++last;
+}
+
 /// What the nodes that are one input of a kernel have in common.
 template <class T>
 struct input_members {
@@ -24,6 +29,10 @@ struct input_members {
   void bind(auto& next) const { *next.inputs++ = elements.get(); }
 };
 
+// Every expression has one of these leaves. So whatever evaluates it, a tensor's constructor for one, has a
+// symbol for each instruction set, and the linker cannot give one file the kernel of another.
+inline namespace VKX_ISA {
+
 template <class T>
 struct leaf_node : expression_members<leaf_node<T>, T>, input_members<T> {
   using input_members<T>::input_members;
@@ -36,11 +45,6 @@ struct position_node : expression_base, input_members<position> {
   explicit position_node(const domain& space)
       : input_members(share(dense_view(space, dtype::position, nullptr))) {}
 };
-
-inline std::uint32_t new_scalar_identity() {
-  static thread_local std::uint32_t last = 0;
-  return ++last;
-}
 
 template <class T>
 struct scalar_node {
@@ -59,6 +63,8 @@ struct scalar_node {
     std::memcpy(next.scalars++->words.data(), &whole_words, sizeof whole_words);
   }
 };
+
+}  // namespace VKX_ISA
 
 /// The domain that several operands broadcast to. It is nearly always one of theirs, and then only points
 /// there: domains live on the heap, and the operands keep them alive.
@@ -80,21 +86,11 @@ class joint_domain {
     }
   }
 
-  VKX_OUTLINE void match(const char* operation, const domain& next) {
-    if (next.device != joint_->device || next.extents != joint_->extents) widen(operation, next);
-  }
-
-  VKX_OUTLINE void widen(const char* operation, const domain& next) {
-    require_same_device(operation, joint_->device, next.device);
-    const shape extents = broadcast_shapes(operation, joint_->extents, next.extents);
-    if (extents == joint_->extents) return;
-    if (extents != next.extents)
-      own_ = std::make_shared<domain>(checked_domain(operation, extents, next.device));
-    joint_ = extents == next.extents ? &next : own_.get();
-  }
+  void match(const char* operation, const domain& next);
+  void widen(const char* operation, const domain& next);
 
   const domain* joint_ = nullptr;
-  std::shared_ptr<const domain> own_;
+  shared_view own_;
 };
 
 /// A node's operands. std::tuple would do, but compiles several times slower when nested.
@@ -184,3 +180,5 @@ struct expression_algebra {
 };
 
 }  // namespace vkx::detail
+
+#include VKX_DEFINITIONS("vkx/expr/nodes.ipp")

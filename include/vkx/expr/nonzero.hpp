@@ -1,9 +1,7 @@
 // The places where a mask holds.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <cstring>
 
 #include "vkx/expr/tensor.hpp"
 #include "vkx/ops/cast.hpp"
@@ -13,36 +11,6 @@ namespace detail {
 
 /// The result's shape depends on the data, so the host has to wait for the mask anyway, and lists it there.
 view true_places(const view& mask);
-
-#ifndef VKX_DECLARES_ONLY
-VKX_DEFINITION view true_places(const view& mask) {
-  view flags = moved_to(mask, cpu());
-  if (!flags.is_dense()) flags = dense_copy(backend_of(cpu()), flags);
-  const auto* const first = reinterpret_cast<const bool*>(flags.host_address());
-  const int rank = rank_of(mask.extents);
-  const std::int64_t count = std::count(first, first + mask.size, true);
-  const view places = allocate_view(checked_domain("nonzero", {rank, count}, cpu()), dtype::int64);
-  if (places.size == 0) return moved_to(places, mask.device);
-
-  auto* const coordinates = reinterpret_cast<std::int64_t*>(places.host_address());
-  const std::int64_t row_length = mask.extents[rank - 1];
-  std::int64_t row_start = -row_length;
-  shape index;
-  std::int64_t at = 0;
-  for (std::int64_t found = 0; found < count; ++found, ++at) {
-    if (!first[at])
-      at = static_cast<const bool*>(std::memchr(first + at, 1, static_cast<std::size_t>(mask.size - at))) -
-           first;
-    if (at - row_start >= row_length) {  // only a new row costs divisions
-      index = index_at(at, mask.extents);
-      row_start = at - index[rank - 1];
-    }
-    index[rank - 1] = at - row_start;
-    for (int axis = 0; axis < rank; ++axis) coordinates[axis * count + found] = index[axis];
-  }
-  return moved_to(places, mask.device);
-}
-#endif
 
 }  // namespace detail
 
@@ -61,3 +29,5 @@ tensor<std::int64_t> nonzero(const E& mask) {
 }
 
 }  // namespace vkx
+
+#include VKX_DEFINITIONS("vkx/expr/nonzero.ipp")

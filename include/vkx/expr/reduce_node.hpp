@@ -7,13 +7,12 @@
 #include "vkx/cpu/fold.hpp"
 #include "vkx/expr/axes.hpp"
 #include "vkx/expr/nodes.hpp"
+#include "vkx/expr/run_fold.hpp"
 #include "vkx/ops/arithmetic.hpp"
 #include "vkx/ops/basic.hpp"
 #include "vkx/ops/reduction_steps.hpp"
 
 namespace vkx::detail {
-
-void run_reduction(const launch& work);
 
 /// What folding no elements gives.
 template <class Op, class T>
@@ -81,10 +80,6 @@ auto as_type(const E& source) {
   }
 }
 
-/// The input that a reduction of `work` becomes. It may be left waiting in the evaluation.
-const view* bind_reduction(evaluation& context, launch work, const reducer& fold, dtype type,
-                           const reduction_shape& how, const void* identity);
-
 /// `Operand` has a type that needs no widening.
 template <class Op, class Operand>
 struct reduce_node : expression_members<reduce_node<Op, Operand>, typename Operand::value_type> {
@@ -114,7 +109,3 @@ struct reduce_node : expression_members<reduce_node<Op, Operand>, typename Opera
 };
 
 }  // namespace vkx::detail
-
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/expr/run_fold.hpp"
-#endif

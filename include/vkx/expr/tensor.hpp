@@ -27,13 +27,6 @@ decltype(auto) source_node(const E& source) {
   }
 }
 
-/// What a default-constructed or moved-from tensor holds.
-template <element T>
-VKX_OUTLINE const shared_view& no_elements() {
-  static const auto* const none = new shared_view(share(borrowed_view(nullptr, false, {0}, dtype_of<T>)));
-  return *none;
-}
-
 }  // namespace detail
 
 /// Copies and views share storage; `clone()` copies. `=` rebinds the handle; `assign` writes in place.
@@ -77,10 +70,11 @@ class tensor : public detail::expression_members<tensor<T>, T> {
     detail::assign_nodes({held().get()}, detail::source_node<T>(source));
   }
 
-#define VKX_IN_PLACE(symbol)                                                      \
-  const tensor& operator symbol##=(const detail::assignable auto& source) const { \
-    assign(*this symbol source);                                                  \
-    return *this;                                                                 \
+#define VKX_IN_PLACE(symbol)                                       \
+  template <detail::assignable E, class = detail::instruction_set> \
+  const tensor& operator symbol##=(const E& source) const {        \
+    assign(*this symbol source);                                   \
+    return *this;                                                  \
   }
   VKX_EACH_COMPOUND_OPERATOR(VKX_IN_PLACE)
 #undef VKX_IN_PLACE
@@ -89,7 +83,9 @@ class tensor : public detail::expression_members<tensor<T>, T> {
   friend detail::leaf_node<T> as_node(const tensor& t) { return detail::leaf_node<T>(t.held()); }
 
  private:
-  const detail::shared_view& held() const { return elements_ ? elements_ : detail::no_elements<T>(); }
+  const detail::shared_view& held() const {
+    return elements_ ? elements_ : detail::no_elements(detail::dtype_of<T>);
+  }
 
   detail::shared_view elements_;
 };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "vkx/expr/expression.hpp"
@@ -10,24 +9,11 @@
 namespace vkx::detail {
 
 /// Views of an input that may have detours.
-VKX_OUTLINE view mapped_input(const view& input, const axis_map& map) {
-  return along_with_detours(input, [&](const view& each) { return mapped_view(each, map); });
-}
+view mapped_input(const view& input, const axis_map& map);
 
-VKX_OUTLINE view broadcast_input(const view& input, const domain& space) {
-  return along_with_detours(input, [&](const view& each) { return broadcast_view(each, space); });
-}
+view broadcast_input(const view& input, const domain& space);
 
-VKX_OUTLINE view reshaped_input(evaluation& context, const view& input, const shape& extents) {
-  if (!input.detours) return reshaped(context.executor, input, extents);
-  bool keeps_detours = true;
-  view result = along_with_detours(input, [&](const view& each) {
-    const std::optional<view> shared = reshape_view(each, extents);
-    keeps_detours = keeps_detours && shared;
-    return shared.value_or(each);
-  });
-  return keeps_detours ? result : reshaped(context.executor, context.without_detours(input), extents);
-}
+view reshaped_input(evaluation& context, const view& input, const shape& extents);
 
 /// Binds `operand`, then replaces each of its inputs by `change(input broadcast to the operand's shape)`.
 template <class Node, purpose Purpose, class Change>
@@ -39,6 +25,13 @@ void bind_through(const Node& operand, binder<Purpose>& next, const Change& chan
     *input = next.context.keep(change(broadcast_input(**input, *operand.space())));
 }
 
+struct view_layout {
+  domain space;
+  axis_map map;
+};
+
+std::shared_ptr<const view_layout> lay_out_view(const axis_map& map, const device& on);
+
 template <class Operand>
 class view_node : public expression_members<view_node<Operand>, typename Operand::value_type> {
  public:
@@ -46,9 +39,7 @@ class view_node : public expression_members<view_node<Operand>, typename Operand
   static constexpr bool is_differentiated = Operand::is_differentiated;
 
   view_node(const Operand& viewed, const axis_map& how)
-      : operand(viewed),
-        layout_(std::make_shared<const layout>(
-            layout{checked_domain("view", how.extents, viewed.device()), how})) {}
+      : operand(viewed), layout_(lay_out_view(how, viewed.space()->device)) {}
 
   Operand operand;
 
@@ -59,11 +50,7 @@ class view_node : public expression_members<view_node<Operand>, typename Operand
   }
 
  private:
-  struct layout {
-    domain space;
-    axis_map map;
-  };
-  std::shared_ptr<const layout> layout_;
+  std::shared_ptr<const view_layout> layout_;
 };
 
 /// Copies those inputs whose strides cannot express the new shape, and stays fused.
@@ -73,8 +60,7 @@ class reshape_node : public expression_members<reshape_node<Operand>, typename O
   using formula = typename Operand::formula;
   static constexpr bool is_differentiated = Operand::is_differentiated;
 
-  reshape_node(const Operand& viewed, const domain& space)
-      : operand(viewed), space_(std::make_shared<domain>(space)) {}
+  reshape_node(const Operand& viewed, const domain& space) : operand(viewed), space_(share_domain(space)) {}
 
   Operand operand;
 
@@ -85,7 +71,9 @@ class reshape_node : public expression_members<reshape_node<Operand>, typename O
   }
 
  private:
-  std::shared_ptr<const domain> space_;
+  shared_view space_;
 };
 
 }  // namespace vkx::detail
+
+#include VKX_DEFINITIONS("vkx/expr/view_nodes.ipp")

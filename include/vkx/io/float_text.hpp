@@ -7,9 +7,9 @@
 #include <cmath>
 #include <limits>
 #include <string>
-#include <vector>
 
 #include "vkx/core/dtype.hpp"
+#include "vkx/core/small_vector.hpp"
 #include "vkx/math/short_float.hpp"
 
 namespace vkx::detail {
@@ -67,7 +67,7 @@ inline std::string float_text(dtype type, double value) {
 /// Writes the values of one array in one notation, with their points lined up.
 class float_column {
  public:
-  float_column(dtype type, const std::vector<double>& values, bool shows_plus)
+  float_column(dtype type, const small_vector<double>& values, bool shows_plus)
       : type_(type), shows_plus_(shows_plus), form_(notation_for(type, values)) {
     for (const double value : values) {
       if (!std::isfinite(value)) continue;
@@ -97,7 +97,7 @@ class float_column {
     std::string exponent;
   };
 
-  static std::chars_format notation_for(dtype type, const std::vector<double>& values) {
+  static std::chars_format notation_for(dtype type, const small_vector<double>& values) {
     double largest = 0;
     double least = std::numeric_limits<double>::max();
     for (const double value : values) {

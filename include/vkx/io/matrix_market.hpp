@@ -10,66 +10,11 @@
 #include <string>
 #include <vector>
 
-#include "vkx/io/matrix_market_text.hpp"
+#include "vkx/io/matrix_market_header.hpp"
 #include "vkx/sparse/sparse.hpp"
 
 namespace vkx {
 namespace detail {
-
-struct matrix_market_header {
-  enum class field_kind : std::uint8_t { pattern, complex, other };
-  enum class mirror : std::uint8_t { none, same, negated, conjugated };
-
-  bool is_array;
-  field_kind field;
-  mirror symmetry;
-  std::int64_t rows;
-  std::int64_t columns;
-  std::int64_t entries;
-
-  VKX_OUTLINE explicit matrix_market_header(matrix_market_text& text) {
-    text.find_line(false);
-    text.choice("the banner %%MatrixMarket", {"%%matrixmarket", "%matrixmarket"});
-    text.choice("'matrix'", {"matrix"});
-    is_array = text.choice("coordinate or array", {"coordinate", "array"}) == 1;
-    const std::size_t named =
-        text.choice("real, complex, integer or pattern",
-                    {"pattern", "complex", "real", "double", "integer", "unsigned-integer"});
-    field = static_cast<field_kind>(std::min<std::size_t>(named, 2));
-    symmetry = static_cast<mirror>(text.choice("general, symmetric, skew-symmetric or hermitian",
-                                               {"general", "symmetric", "skew-symmetric", "hermitian"}));
-    text.end_line();
-    if (is_array && field == field_kind::pattern) text.refuse("an array cannot be a pattern");
-
-    text.find_line();
-    rows = read_size(text, "the number of rows");
-    columns = read_size(text, "the number of columns");
-    if (symmetry != mirror::none && rows != columns) text.refuse("a matrix with a symmetry must be square");
-    if (is_array && rows > 0 && columns > max_elements / rows) text.refuse("the array's size overflows");
-    entries = !is_array                  ? read_size(text, "the number of entries")
-              : symmetry == mirror::none ? rows * columns
-                                         : rows * (rows + 1 - 2 * first_row(0)) / 2;
-    text.end_line();
-    const std::int64_t words = (is_array ? 0 : 2) + (field == field_kind::pattern   ? 0
-                                                     : field == field_kind::complex ? 2
-                                                                                    : 1);
-    if (entries > text.bytes_left() / (2 * words)) {
-      text.refuse("the header promises ", entries, " entries, but only ", text.bytes_left(), " bytes follow");
-    }
-  }
-
-  /// An array with a symmetry lists only its lower triangle, and a skew one not even its diagonal.
-  std::int64_t first_row(std::int64_t column) const {
-    return symmetry == mirror::none ? 0 : column + (symmetry == mirror::negated ? 1 : 0);
-  }
-
- private:
-  static std::int64_t read_size(matrix_market_text& text, const char* what) {
-    const auto size = text.number<std::int64_t>(what);
-    if (size < 0 || size > max_elements) text.refuse(what, ", ", size, ", is out of range");
-    return size;
-  }
-};
 
 template <element T>
 class matrix_market_reader {

@@ -9,7 +9,6 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
-
 #include <utility>
 
 #include "vkx/core/dtype.hpp"
@@ -19,19 +18,13 @@ namespace vkx::detail {
 
 class matrix_market_text {
  public:
-  explicit matrix_market_text(const std::filesystem::path& path) : file_("load_matrix_market", path) {
-    read_lines();
-    if (text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF"))
-      refuse("the text is UTF-16; save it as UTF-8");
-    if (text_.starts_with("\x1F\x8B")) refuse("the file is compressed; unpack it with gunzip");
-    if (text_.starts_with("\xEF\xBB\xBF")) at_ += 3;
-  }
+  explicit matrix_market_text(const std::filesystem::path& path);
   matrix_market_text(const matrix_market_text&) = delete;
   matrix_market_text& operator=(const matrix_market_text&) = delete;
   ~matrix_market_text() = default;
 
   template <class... Pieces>
-  [[noreturn]] VKX_OUTLINE void refuse(Pieces... cause) const {
+  [[noreturn]] void refuse(const Pieces&... cause) const {
     file_.refuse("line ", line_, ": ", cause...);
   }
 
@@ -60,15 +53,7 @@ class matrix_market_text {
   }
 
   /// The place of the next word, in any letter case, among `choices`.
-  std::size_t choice(const char* what, std::initializer_list<std::string_view> choices) {
-    const std::string_view given = word();
-    std::string lower = shown(given);
-    for (char& letter : lower)
-      letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    const auto* const found = std::find(choices.begin(), choices.end(), lower);
-    if (found == choices.end()) refuse("expected ", what, ", not '", shown(given), "'");
-    return static_cast<std::size_t>(found - choices.begin());
-  }
+  std::size_t choice(const char* what, std::initializer_list<std::string_view> choices);
 
   /// `Number` is a 64-bit integer, float or double.
   template <class Number>
@@ -88,35 +73,12 @@ class matrix_market_text {
   static bool is_separator(char c) { return is_blank(c) || is_line_break(c); }
 
   /// Short and printable, whatever the file holds.
-  static std::string shown(std::string_view word) {
-    std::string start(word.substr(0, 40));
-    std::replace_if(
-        start.begin(), start.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
-    return start;
-  }
+  static std::string shown(std::string_view word);
 
   const char* end() const { return text_.c_str() + text_.size(); }
 
   /// Replaces the text by the next whole lines, if there are any. A part at a time stays in the cache.
-  VKX_OUTLINE bool read_lines() {
-    constexpr std::uint64_t part_bytes = 1 << 18;
-    text_ = std::exchange(partial_line_, {});
-    while (file_.bytes_left() > 0) {
-      const std::size_t known = text_.size();
-      text_.resize(known + std::min(part_bytes, file_.bytes_left()));
-      file_.read(&text_[known], text_.size() - known);
-      // The last byte is left out, as it may be half of a CRLF.
-      const std::size_t found =
-          std::string_view(text_).substr(known, text_.size() - known - 1).find_last_of("\r\n");
-      if (found == std::string_view::npos || file_.bytes_left() == 0) continue;
-      const std::size_t whole = known + found + (text_.compare(known + found, 2, "\r\n") == 0 ? 2 : 1);
-      partial_line_ = text_.substr(whole);
-      text_.resize(whole);
-      break;
-    }
-    at_ = text_.c_str();
-    return !text_.empty();
-  }
+  bool read_lines();
 
   void skip_blanks() {
     while (is_blank(*at_)) ++at_;
@@ -163,3 +125,5 @@ class matrix_market_text {
 };
 
 }  // namespace vkx::detail
+
+#include VKX_DEFINITIONS("vkx/io/matrix_market_text.ipp")

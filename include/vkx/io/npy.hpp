@@ -4,20 +4,13 @@
 #include <filesystem>
 
 #include "vkx/expr/tensor.hpp"
-#include "vkx/io/wide_value.hpp"
+#include "vkx/io/npy_file.hpp"
 
 namespace vkx {
 
 /// Lets `load_npy` convert where that may lose something.
 struct convert_t {};
 inline constexpr convert_t convert{};
-
-namespace detail {
-
-view read_npy(const std::filesystem::path& path, const load_request& request, const device& target);
-void write_npy(const std::filesystem::path& path, const view& source);
-
-}  // namespace detail
 
 /// Reads a file whose element type converts to `T` without loss.
 template <element T>
@@ -45,7 +38,3 @@ void save_npy(const std::filesystem::path& path, const E& source) {
 }
 
 }  // namespace vkx
-
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/io/npy_file.hpp"
-#endif

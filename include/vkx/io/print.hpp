@@ -5,15 +5,10 @@
 #include <string>
 
 #include "vkx/expr/tensor.hpp"
+#include "vkx/io/array_text.hpp"
 #include "vkx/sparse/tensor.hpp"
 
 namespace vkx {
-namespace detail {
-
-/// The text of NumPy's str().
-std::string array_text(const view& source);
-
-}  // namespace detail
 
 /// Evaluates the expression. Of a large one, only the edges are read back from the device.
 template <expression E>
@@ -28,7 +23,3 @@ std::ostream& operator<<(std::ostream& out, const S& s) {
 }
 
 }  // namespace vkx
-
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/io/array_text.hpp"
-#endif

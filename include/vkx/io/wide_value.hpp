@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <variant>
 
 #include "vkx/lanes/single.hpp"
 #include "vkx/math/element.hpp"
@@ -13,7 +12,16 @@
 namespace vkx::detail {
 
 /// Holds any element exactly. A bool is unsigned, and a float has no imaginary part.
-using wide_value = std::variant<std::uint64_t, std::int64_t, std::complex<double>>;
+struct wide_value {
+  dtype type;  ///< Says which one of the three holds it: uint64, int64 or complex128.
+  std::uint64_t natural = 0;
+  std::int64_t integer = 0;
+  std::complex<double> number;
+
+  wide_value(std::uint64_t value) : type(dtype::uint64), natural(value) {}
+  wide_value(std::int64_t value) : type(dtype::int64), integer(value) {}
+  wide_value(std::complex<double> value) : type(dtype::complex128), number(value) {}
+};
 
 template <class T>
 T read_unaligned(const std::byte* from) {
@@ -47,13 +55,13 @@ inline wide_value read_wide(dtype type, const std::byte* from) {
 template <element T>
 T cast_wide(const wide_value& value) {
   const auto lanes = [&] {
-    if (const auto* natural = std::get_if<std::uint64_t>(&value)) {
-      return convert_element<T, std::uint64_t>(single<std::uint64_t>(*natural));
+    if (value.type == dtype::uint64) {
+      return convert_element<T, std::uint64_t>(single<std::uint64_t>(value.natural));
     }
-    if (const auto* integer = std::get_if<std::int64_t>(&value)) {
-      return convert_element<T, std::int64_t>(single<std::int64_t>(*integer));
+    if (value.type == dtype::int64) {
+      return convert_element<T, std::int64_t>(single<std::int64_t>(value.integer));
     }
-    const auto z = std::get<std::complex<double>>(value);
+    const std::complex<double> z = value.number;
     return convert_element<T, std::complex<double>>(math::complex<single<double>>{z.real(), z.imag()});
   }();
   if constexpr (complex_element<T>) {
@@ -65,7 +73,7 @@ T cast_wide(const wide_value& value) {
 
 /// Casts `count` dense elements of type `stored`.
 template <element T>
-void cast_elements(dtype stored, const std::byte* from, std::int64_t count, std::byte* to) {
+VKX_FLATTEN void cast_elements(dtype stored, const std::byte* from, std::int64_t count, std::byte* to) {
   for (; count > 0; --count, from += facts(stored).bytes, to += sizeof(T)) {
     const T value = cast_wide<T>(read_wide(stored, from));
     std::memcpy(to, &value, sizeof value);

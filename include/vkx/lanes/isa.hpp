@@ -39,6 +39,10 @@
 namespace vkx::detail {
 inline namespace VKX_ISA {
 
+/// A last template parameter that defaults to this gives a function a symbol for each instruction set. One
+/// needs it if it computes, and may have only tensors for arguments.
+struct instruction_set;
+
 /// Hides a floating-point value's origin, so that the compiler cannot contract or reassociate across it.
 template <class Register>
 VKX_INLINE Register opaque(Register x) {

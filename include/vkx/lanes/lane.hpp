@@ -234,7 +234,7 @@ VKX_INLINE G select(const Mask& condition, G if_true, const G& if_false) {
 }
 
 template <class Function, class... Arguments>
-VKX_OUTLINE auto call_out_of_line(Function function, Arguments... arguments) {
+VKX_FLAT_OUTLINE auto call_out_of_line(Function function, Arguments... arguments) {
   return function(arguments...);
 }
 

@@ -1,4 +1,4 @@
-// What vector extensions cannot say, or say slowly: x86 intrinsics, each beside a portable form.
+// What vector extensions cannot say, or say slowly: x86 instructions, each beside a portable form.
 #pragma once
 
 #include "vkx/lanes/isa.hpp"
@@ -13,38 +13,7 @@
 #include <cstring>
 #include <utility>
 
-#if defined(__SSE2__) && !defined(VKX_NO_INTRINSICS)
-#if VKX_REGISTER_BYTES == 16 && !VKX_HAS_FMA
-#include <emmintrin.h>
-#elif VKX_REGISTER_BYTES == 32 && !defined(__clang__) && !defined(_IMMINTRIN_H_INCLUDED)
-// The rest of <immintrin.h> would be a tenth of a small program's compile time.
-// It can still be included later.
-#define _IMMINTRIN_H_INCLUDED  // NOLINT(bugprone-reserved-identifier)
-// clang-format off
-#include <smmintrin.h>
-#include <avxintrin.h>
-#include <avx2intrin.h>
-#include <fmaintrin.h>
-// clang-format on
-#undef _IMMINTRIN_H_INCLUDED
-#else
-#include <immintrin.h>
-#endif
-#if VKX_REGISTER_BYTES == 64
-#define VKX_X86(name) _mm512_##name
-#elif VKX_REGISTER_BYTES == 32
-#define VKX_X86(name) _mm256_##name
-#else
-#define VKX_X86(name) _mm_##name
-#endif
-// g++ 12 warns of an undefined register inside some of its AVX-512 intrinsics, and a precompiled header loses
-// any pragma against that. With a full mask they are the same instructions.
-#if VKX_REGISTER_BYTES == 64
-#define VKX_X86_WHOLE(name, mask_bits, ...) _mm512_maskz_##name((1U << (mask_bits)) - 1, __VA_ARGS__)
-#else
-#define VKX_X86_WHOLE(name, mask_bits, ...) VKX_X86(name)(__VA_ARGS__)
-#endif
-#endif
+#include "vkx/lanes/x86.hpp"
 
 namespace vkx::detail {
 inline namespace VKX_ISA {
@@ -105,11 +74,11 @@ template <class T, std::size_t Bytes>
 VKX_INLINE of<T, Bytes> load_parts(const std::byte* from, std::int64_t step) {
   if constexpr (Bytes == 16) {
     return load<of<T, Bytes>>(from);
-#if defined(VKX_X86) && VKX_REGISTER_BYTES >= 32
+#if defined(VKX_X86) && VKX_REGISTER_BYTES >= 32 && !defined(__clang__)
   } else if constexpr (Bytes == 32) {  // g++ then inserts straight from memory
-    const __m256 lower = _mm256_castps128_ps256(load<of<float, 16>>(from));
+    const auto lower = __builtin_ia32_ps256_ps(load<of<float, 16>>(from));
     const auto upper = load<of<float, 16>>(from + step);
-    return as<of<T, Bytes>>(_mm256_insertf128_ps(lower, upper, 1));
+    return as<of<T, Bytes>>(__builtin_ia32_vinsertf128_ps256(lower, upper, 1));
 #endif
   } else {
     return pick<0, 1>(load_parts<T, Bytes / 2>(from, step),
@@ -142,43 +111,39 @@ struct columns {
 };
 
 #ifdef VKX_X86
-using integers = of<long long>;
 
-VKX_INLINE of<float> sqrt(of<float> x) { return VKX_X86_WHOLE(sqrt_ps, 16, x); }
-VKX_INLINE of<double> sqrt(of<double> x) { return VKX_X86_WHOLE(sqrt_pd, 8, x); }
-VKX_INLINE of<float> lesser(of<float> a, of<float> b) { return VKX_X86_WHOLE(min_ps, 16, a, b); }
-VKX_INLINE of<double> lesser(of<double> a, of<double> b) { return VKX_X86_WHOLE(min_pd, 8, a, b); }
-VKX_INLINE of<float> greater(of<float> a, of<float> b) { return VKX_X86_WHOLE(max_ps, 16, a, b); }
-VKX_INLINE of<double> greater(of<double> a, of<double> b) { return VKX_X86_WHOLE(max_pd, 8, a, b); }
+VKX_INLINE of<float> sqrt(of<float> a) { return VKX_X86_FLOAT(sqrt, ps, a); }
+VKX_INLINE of<double> sqrt(of<double> a) { return VKX_X86_FLOAT(sqrt, pd, a); }
+VKX_INLINE of<float> lesser(of<float> a, of<float> b) { return VKX_X86_FLOAT(min, ps, a, b); }
+VKX_INLINE of<double> lesser(of<double> a, of<double> b) { return VKX_X86_FLOAT(min, pd, a, b); }
+VKX_INLINE of<float> greater(of<float> a, of<float> b) { return VKX_X86_FLOAT(max, ps, a, b); }
+VKX_INLINE of<double> greater(of<double> a, of<double> b) { return VKX_X86_FLOAT(max, pd, a, b); }
 
 /// The products of the lower halves.
 VKX_INLINE of<std::uint64_t> multiply_lower(of<std::uint64_t> a, of<std::uint64_t> b) {
-  return as<of<std::uint64_t>>(VKX_X86_WHOLE(mul_epu32, 8, as<integers>(a), as<integers>(b)));
+  return as<of<std::uint64_t>>(VKX_X86_PRODUCTS(as<of<int>>(a), as<of<int>>(b)));
 }
 
-VKX_INLINE bool any(of<std::int32_t> mask) {
-#if VKX_REGISTER_BYTES == 64
-  return _mm512_movepi32_mask(as<integers>(mask)) != 0;
-#else
-  return VKX_X86(movemask_ps)(as<of<float>>(mask)) != 0;
-#endif
-}
+VKX_INLINE bool any(of<std::int32_t> mask) { return VKX_X86_SIGNS(mask) != 0; }
 
 /// Stores a register, or part of one, past the cache. `to` is a multiple of its size.
 template <class R>
 VKX_INLINE void stream(std::byte* to, R x) {
-  if constexpr (sizeof x == bytes) {
-    VKX_X86(stream_ps)(reinterpret_cast<float*>(to), as<of<float, sizeof x>>(x));
-  } else if constexpr (sizeof x == 32) {
-    _mm256_stream_ps(reinterpret_cast<float*>(to), as<of<float, sizeof x>>(x));
-  } else if constexpr (sizeof x == 16) {
-    _mm_stream_ps(reinterpret_cast<float*>(to), as<of<float, sizeof x>>(x));
-  } else {
+  if constexpr (sizeof x < 16) {
     std::memcpy(to, &x, sizeof x);
+  } else {
+    using floats = of<float, sizeof x>;
+#ifdef __clang__
+    __builtin_nontemporal_store(as<floats>(x), reinterpret_cast<floats*>(to));
+#else
+    if constexpr (sizeof x == 16) __builtin_ia32_movntps(reinterpret_cast<float*>(to), as<floats>(x));
+    if constexpr (sizeof x == 32) __builtin_ia32_movntps256(reinterpret_cast<float*>(to), as<floats>(x));
+    if constexpr (sizeof x == 64) __builtin_ia32_movntps512(reinterpret_cast<float*>(to), as<floats>(x));
+#endif
   }
 }
 
-inline void finish_streaming() { _mm_sfence(); }
+inline void finish_streaming() { __builtin_ia32_sfence(); }
 
 #else
 
@@ -221,11 +186,9 @@ inline void finish_streaming() {}
 #endif
 
 #if defined(VKX_X86) && VKX_HAS_FMA
-VKX_INLINE of<float> multiply_add(of<float> a, of<float> b, of<float> c) {
-  return VKX_X86(fmadd_ps)(a, b, c);
-}
+VKX_INLINE of<float> multiply_add(of<float> a, of<float> b, of<float> c) { return VKX_X86_FMA(ps, a, b, c); }
 VKX_INLINE of<double> multiply_add(of<double> a, of<double> b, of<double> c) {
-  return VKX_X86(fmadd_pd)(a, b, c);
+  return VKX_X86_FMA(pd, a, b, c);
 }
 #else
 template <class R>
@@ -276,11 +239,14 @@ VKX_INLINE of<std::uint32_t> load_widened(const std::byte* from) {
   constexpr std::size_t stored_bytes = length<result> * sizeof(Narrow);
 #if defined(VKX_X86) && VKX_REGISTER_BYTES >= 32
   if constexpr (stored_bytes == 8) {
-    return as<result>(VKX_X86_WHOLE(cvtepu8_epi32, 16, _mm_loadu_si64(from)));
+    const auto stored = as<of<char, 16>>(of<long long, 16>{load<long long>(from), 0});
+    return as<result>(VKX_X86_WIDEN(8, b, stored));
   } else if constexpr (sizeof(Narrow) == 1) {
-    return as<result>(VKX_X86_WHOLE(cvtepu8_epi32, 16, load<of<long long, stored_bytes>>(from)));
+    const auto stored = load<of<char, stored_bytes>>(from);
+    return as<result>(VKX_X86_WIDEN(8, b, stored));
   } else {
-    return as<result>(VKX_X86_WHOLE(cvtepu16_epi32, 16, load<of<long long, stored_bytes>>(from)));
+    const auto stored = load<of<short, stored_bytes>>(from);
+    return as<result>(VKX_X86_WIDEN(16, w, stored));
   }
 #else
   // One doubling at a time: g++ turns a fourfold one into scalar code.
@@ -306,15 +272,18 @@ VKX_INLINE auto narrowed(of<std::uint32_t> a, of<std::uint32_t> b) {
       pick<lower, 2>(as<halves>(a), as<halves>(b), std::make_index_sequence<length<halves>>{}));
 }
 
-#if defined(VKX_X86) && VKX_REGISTER_BYTES == 32
+#if defined(VKX_X86) && VKX_REGISTER_BYTES == 32 && !defined(__clang__)
 /// A third fewer instructions than g++ finds. A byte shuffle stays within each half of a register.
 template <>
 VKX_INLINE auto narrowed<std::uint8_t>(of<std::uint32_t> a, of<std::uint32_t> b) {
-  const __m256i lowest_bytes = _mm256_set1_epi32(0x0c080400);
-  const __m256i mixed = _mm256_blend_epi32(_mm256_shuffle_epi8(as<integers>(a), lowest_bytes),
-                                           _mm256_shuffle_epi8(as<integers>(b), lowest_bytes), 0xaa);
-  return as<of<std::uint8_t, 16>>(
-      _mm_unpacklo_epi32(_mm256_castsi256_si128(mixed), _mm256_extracti128_si256(mixed, 1)));
+  const auto lowest_bytes = [](of<std::uint32_t> x) {
+    const auto order = as<of<char>>(of<int>{} + 0x0c080400);
+    return as<of<int>>(__builtin_ia32_pshufb256(as<of<char>>(x), order));
+  };
+  const auto mixed = as<of<long long>>(__builtin_ia32_pblendd256(lowest_bytes(a), lowest_bytes(b), 0xaa));
+  const auto lower = as<of<int, 16>>(__builtin_ia32_extract128i256(mixed, 0));
+  const auto upper = as<of<int, 16>>(__builtin_ia32_extract128i256(mixed, 1));
+  return as<of<std::uint8_t, 16>>(__builtin_ia32_punpckldq128(lower, upper));
 }
 #endif
 
@@ -323,5 +292,10 @@ VKX_INLINE auto narrowed<std::uint8_t>(of<std::uint32_t> a, of<std::uint32_t> b)
 }  // namespace vkx::detail
 
 #undef VKX_X86
-#undef VKX_X86_WHOLE
+#undef VKX_X86_FLOAT
+#undef VKX_X86_FMA
+#undef VKX_X86_PRODUCTS
+#undef VKX_X86_SIGNS
+#undef VKX_X86_WIDEN
+#undef VKX_X86_WIDEST
 #endif

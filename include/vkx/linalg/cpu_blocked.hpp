@@ -82,7 +82,7 @@ class blocked_lu {
     if (rows > depth) top.subtract_from(target.from(depth, 0), lower.from(depth, 0), rows - depth);
   }
 
-  void factor_panel(std::int64_t block) {
+  VKX_FLAT_OUTLINE void factor_panel(std::int64_t block) {
     const std::int64_t corner = block * band_size;
     const std::int64_t rows = n_ - corner;
     const std::int64_t columns = columns_in(block);

@@ -33,7 +33,7 @@ class band {
   using V = typename memory::V;
   static constexpr std::int64_t width = family::width;
 
-  band(row_major<T> rows, std::int64_t depth, std::int64_t columns)
+  VKX_FLATTEN band(row_major<T> rows, std::int64_t depth, std::int64_t columns)
       : home_(rows), depth_(depth), columns_(columns) {
     for (std::int64_t column = 0; column < columns; column += width) {
       for (std::int64_t i = 0; i < depth; ++i)
@@ -42,14 +42,14 @@ class band {
   }
 
   /// With the unit lower triangle of `square`.
-  void solve_lower(row_major<T> square) {
+  VKX_FLATTEN void solve_lower(row_major<T> square) {
     for (std::int64_t column = 0; column < columns_; column += width) {
       for (std::int64_t k = 0; k < depth_; ++k) settle(square, column, k, k + 1, depth_);
     }
   }
 
   /// With the upper triangle of `square`. Returns whether a homogeneous solve met a zero pivot.
-  bool solve_upper(row_major<T> square, bool is_homogeneous) {
+  VKX_FLATTEN bool solve_upper(row_major<T> square, bool is_homogeneous) {
     bool met_zero = false;
     for (std::int64_t k = depth_ - 1; k >= 0; --k) {
       const bool restarts = is_homogeneous && *square.at(k, k) == T{};
@@ -65,7 +65,7 @@ class band {
     return met_zero;
   }
 
-  void write_back() {
+  VKX_FLATTEN void write_back() {
     for (std::int64_t column = 0; column < columns_; column += width) {
       for (std::int64_t i = 0; i < depth_; ++i)
         memory::store_some(home_.at(i, column), columns_ - column, strip(column)[i]);
@@ -96,7 +96,7 @@ class band {
   }
 
   template <std::int64_t Rows>
-  VKX_OUTLINE void subtract_tiles(row_major<T> target, row_major<T> multipliers) {
+  VKX_FLAT_OUTLINE void subtract_tiles(row_major<T> target, row_major<T> multipliers) {
     for (std::int64_t column = 0; column < columns_; column += width) {
       std::array<V, Rows> tile;
       VKX_UNROLL

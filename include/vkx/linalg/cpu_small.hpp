@@ -5,7 +5,6 @@
 #include <array>
 #include <cstdint>
 #include <numeric>
-#include <vector>
 
 #include "vkx/cpu/copy_block.hpp"
 #include "vkx/cpu/in_memory.hpp"
@@ -39,7 +38,7 @@ class small_lu {
   }
 
   /// Factors the matrices from `first` on, as many as there are lanes.
-  VKX_OUTLINE lu_step::product<V> factor(std::int64_t first) const {
+  VKX_FLAT_OUTLINE lu_step::product<V> factor(std::int64_t first) const {
     const std::int64_t count = std::min(width, count_ - first);
     transfer(first, count, true);
     const lu_step::product<V> pivots = eliminate(count, first);
@@ -48,7 +47,7 @@ class small_lu {
   }
 
   /// Writes the products of the matrices from `first` on.
-  VKX_INLINE void store(std::int64_t first, const lu_step::product<V>& pivots) const {
+  VKX_FLATTEN void store(std::int64_t first, const lu_step::product<V>& pivots) const {
     memory::store_some(mantissas_ + first, count_ - first, pivots.mantissa);
     real_memory::store_some(exponents_ + first, count_ - first, pivots.exponent);
   }
@@ -69,7 +68,7 @@ class small_lu {
   /// Element (row, column) of each matrix of the group.
   T* at(std::int64_t row, std::int64_t column) const { return tile_ + (row * n_ + column) * width; }
 
-  void transfer(std::int64_t first, std::int64_t count, bool into_tile) const {
+  VKX_OUTLINE void transfer(std::int64_t first, std::int64_t count, bool into_tile) const {
     const shape& strides = task_.matrices.strides;
     const std::int64_t runs = strides[1] == n_ * strides[2] ? 1 : n_;
     for (std::int64_t row = 0; row < runs; ++row) {
@@ -77,11 +76,11 @@ class small_lu {
           task_.matrices.host_address() + (first * strides[0] + row * strides[1]) * bytes;
       auto* const inside = reinterpret_cast<std::byte*>(at(row, 0));
       if (into_tile) {
-        copy_block(bytes, {inside, width * bytes, bytes}, {outside, strides[2] * bytes, strides[0] * bytes},
-                   n_ * n_ / runs, count);
+        copy_block<sizeof(T)>({inside, width * bytes, bytes},
+                              {outside, strides[2] * bytes, strides[0] * bytes}, n_ * n_ / runs, count);
       } else {
-        copy_block(bytes, {outside, strides[0] * bytes, bytes}, {inside, bytes, width * bytes}, count,
-                   n_ * n_ / runs);
+        copy_block<sizeof(T)>({outside, strides[0] * bytes, bytes}, {inside, bytes, width * bytes}, count,
+                              n_ * n_ / runs);
       }
     }
   }

@@ -29,7 +29,7 @@ class tiny_lu {
 
   /// One step for every group of lanes before the next step:
   /// each waits on a division, and neighbours fill the wait.
-  VKX_OUTLINE static void multiply_out(const view& all, const general& own, std::int64_t first) {
+  VKX_FLAT_OUTLINE static void multiply_out(const view& all, const general& own, std::int64_t first) {
     const std::int64_t groups = std::min(most_groups, divide_up(all.extents[0] - first, width));
     const std::int64_t last_in_place = all.is_dense() ? all.extents[0] - width : -1;
     const std::byte* const start = all.host_address();

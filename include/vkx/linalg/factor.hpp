@@ -20,6 +20,4 @@ inline view inverse_with(backend& executor, const lu_code& code, const factored&
 
 }  // namespace vkx::detail
 
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/linalg/run_tasks.hpp"
-#endif
+#include VKX_DEFINITIONS("vkx/linalg/factor.ipp")

@@ -3,14 +3,13 @@
 
 #include <cstdint>
 #include <initializer_list>
-#include <span>
 
 #include "vkx/core/view.hpp"
 
 namespace vkx::detail {
 
 /// The axes before the last two.
-inline shape batch_extents(const shape& extents) { return std::span(extents.data(), extents.size() - 2); }
+inline shape batch_extents(const shape& extents) { return array_ref(extents.data(), extents.size() - 2); }
 
 inline shape followed_by(shape extents, std::initializer_list<std::int64_t> more) {
   for (const std::int64_t extent : more) extents.push_back(extent);

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
-#include <vector>
 
 #include "vkx/linalg/shaders.hpp"
 
@@ -112,8 +111,8 @@ class gpu_lu {
           std::clamp<std::int64_t>((std::int64_t{1} << 28) / invocations, 1, lead.extents[0] - first);
       for (const operand& each : operands) count = bindable(*each.batch, first, count);
 
-      std::vector<shader_job::buffer> buffers;
-      std::vector<std::uint32_t> arguments(8);
+      small_vector<shader_job::buffer> buffers;
+      small_vector<std::uint32_t> arguments(8);
       for (const auto [batch, is_written] : operands) {
         const offset_range bound = window(*batch, first, count);
         arguments[buffers.size()] = static_cast<std::uint32_t>(batch->offset + first * batch->strides[0] -

@@ -68,7 +68,7 @@ auto slogdet(const E& a) {
   return slogdet_result<decltype(sign), decltype(logarithm)>{sign, logarithm};
 }
 
-template <expression E>
+template <expression E, class = detail::instruction_set>
 lu_result<value_type_t<E>> lu(const E& a) {
   using T = value_type_t<E>;
   detail::refuse_if_differentiated<E>();
@@ -95,7 +95,7 @@ auto solve(const A& a, const B& b) {
   const shape extents = detail::solution_extents(a.shape(), b.shape());
   auto sides =
       detail::as_type<detail::compute_t<T>>(b.reshape(b.rank() == 1 ? shape{b.size(), 1} : b.shape()));
-  const shape result = std::span(extents.data(), extents.size() - (b.rank() == 1 ? 1 : 0));
+  const shape result = detail::array_ref(extents.data(), extents.size() - (b.rank() == 1 ? 1 : 0));
   return detail::as_type<T>(
       detail::solve_node(std::move(matrices), std::move(sides), extents).reshape(result));
 }

@@ -1,7 +1,6 @@
 // Determinants and solves inside an expression. Like reductions, they run first and become inputs.
 #pragma once
 
-#include <memory>
 #include <utility>
 
 #include "vkx/expr/reduce_node.hpp"
@@ -29,12 +28,11 @@ struct pivots_node
   static constexpr bool is_differentiated = Operand::is_differentiated;
 
   Operand operand;
-  std::shared_ptr<const domain> batch;
+  shared_view batch;
 
   explicit pivots_node(const Operand& matrices)
       : operand(matrices),
-        batch(std::make_shared<domain>(
-            checked_domain("det", batch_extents(matrices.shape()), matrices.device()))) {}
+        batch(share_domain(checked_domain("det", batch_extents(matrices.shape()), matrices.device()))) {}
 
   const domain* space() const { return batch.get(); }
 
@@ -59,12 +57,12 @@ struct solve_node : expression_members<solve_node<Matrices, Sides>, typename Mat
 
   Matrices matrices;
   Sides sides;
-  std::shared_ptr<const domain> solutions;
+  shared_view solutions;
 
   solve_node(Matrices a, Sides b, const shape& extents)
       : matrices(std::move(a)),
         sides(std::move(b)),
-        solutions(std::make_shared<domain>(checked_domain("solve", extents, matrices.device()))) {}
+        solutions(share_domain(checked_domain("solve", extents, matrices.device()))) {}
 
   const domain* space() const { return solutions.get(); }
 
@@ -74,8 +72,8 @@ struct solve_node : expression_members<solve_node<Matrices, Sides>, typename Mat
     const lu_code& code = lu_code_for<T, Purpose>;
     const factored lu = factor_node<Purpose>(context, matrices, true);
     const auto once = [&](const launch& right_sides, const auto& solve) {
-      return context.keep(
-          context.once(lu.factors.memory.get(), {}, right_sides, [&] { return std::vector{solve()}; })[0]);
+      return context.keep(context.once(lu.factors.memory.get(), {}, right_sides,
+                                       [&] { return small_vector<view>{solve()}; })[0]);
     };
     if constexpr (std::same_as<Sides, identity_sides>) {
       *next.inputs++ = once({*solutions, nullptr, {}, {}},

@@ -4,7 +4,6 @@
 #include <array>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "vkx/codegen/glsl_function.hpp"
 #include "vkx/core/shader_job.hpp"
@@ -198,12 +197,12 @@ void main() {
 )";
 
 /// The traced functions of one element type, followed by a skeleton.
-VKX_OUTLINE shader_source assemble(const lu_code& code, std::string_view buffers, std::string_view skeleton) {
+VKX_COLD shader_source assemble(const lu_code& code, std::string_view buffers, std::string_view skeleton) {
   const int element = facts(code.type).bytes;
   const int real = facts(real_dtype(code.type)).bytes;
   shader_source source{{}, false, false};
-  const auto add = [&](std::string_view name, lu_code::tracer trace, const std::vector<int>& inputs,
-                       const std::vector<int>& outputs) {
+  const auto add = [&](std::string_view name, lu_code::tracer trace, const small_vector<int>& inputs,
+                       const small_vector<int>& outputs) {
     program traced;
     trace(traced, {std::array{0, 1, 2, 3}, {}, nullptr});
     source.text += glsl_text::function_printer(traced, inputs, outputs, 0).print(name);

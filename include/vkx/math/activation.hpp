@@ -104,7 +104,7 @@ VKX_INLINE V gelu_tanh(const V& x) {
 
 /// ln(1 + e^-distance), for a distance that is not negative.
 template <real_lanes V>
-VKX_OUTLINE V softplus_excess(V distance) {
+VKX_FLAT_OUTLINE V softplus_excess(V distance) {
   return finite_log1p<V>({exp(-distance), 0});
 }
 

@@ -162,7 +162,7 @@ VKX_INLINE V reciprocal(const V& x) {
 
 /// z / |z|, and 0 for 0. As in NumPy, one infinite part gives its axis and two give NaN. 2.3 ULP.
 template <real_lanes V>
-VKX_OUTLINE complex<V> sign(complex<V> z) {
+VKX_FLAT_OUTLINE complex<V> sign(complex<V> z) {
   const complex<V> digits = normalised<V>(z).digits;
   const auto is_on_axis = isinf(z.re) ^ isinf(z.im);
   const complex<V> unit = select(is_on_axis, direction(z), quotient(digits, sqrt(norm(digits))));

@@ -38,14 +38,14 @@ VKX_INLINE complex<V> exp_rotated(const V& x, const sin_and_cos<V>& turn) {
 
 /// e^x (cos y, sin y). 2.1 ULP.
 template <real_lanes V>
-VKX_OUTLINE complex<V> exp(const complex<V>& z) {
+VKX_FLAT_OUTLINE complex<V> exp(const complex<V>& z) {
   return exp_rotated(z.re, sincos(z.im));
 }
 
 /// For |x| < 1, the real part is expm1(x) cos y - sin^2 y / (1 + cos y), in which nothing large cancels.
 /// 2.8 ULP.
 template <real_lanes V>
-VKX_OUTLINE complex<V> expm1(const complex<V>& z) {
+VKX_FLAT_OUTLINE complex<V> expm1(const complex<V>& z) {
   const sin_and_cos<V> turn = sincos(z.im);
   const complex<V> power = exp_rotated(z.re, turn);
   const V versine = select(turn.cos > 0.5, quotient(turn.sin * turn.sin, 1 + turn.cos), 1 - turn.cos);
@@ -55,13 +55,13 @@ VKX_OUTLINE complex<V> expm1(const complex<V>& z) {
 
 /// (sinh x cos y, cosh x sin y). 2.9 ULP.
 template <real_lanes V>
-VKX_OUTLINE complex<V> sinh(const complex<V>& z) {
+VKX_FLAT_OUTLINE complex<V> sinh(const complex<V>& z) {
   return rotated<1, V>({sinh(z.re), cosh(z.re)}, sincos(z.im), z.re);
 }
 
 /// (cosh x cos y, sinh x sin y). 2.6 ULP.
 template <real_lanes V>
-VKX_OUTLINE complex<V> cosh(const complex<V>& z) {
+VKX_FLAT_OUTLINE complex<V> cosh(const complex<V>& z) {
   return rotated<1, V>({cosh(z.re), sinh(z.re)}, sincos(z.im), z.re);
 }
 

@@ -25,7 +25,7 @@ struct arc {
 
 /// Kahan's products of sqrt(1 - z) and sqrt(1 + z). In the first quadrant, all their terms are positive.
 template <real_lanes V>
-VKX_OUTLINE arc<V> arc_of(const complex<V>& z) {
+VKX_FLAT_OUTLINE arc<V> arc_of(const complex<V>& z) {
   const V x = abs(z.re);
   const V y = abs(z.im);
   const complex<V> a = sqrt(complex<V>{1 - x, y});
@@ -79,7 +79,7 @@ complex<V> extreme_atanh(const complex<V>& z) {
 
 /// (log1p(4x / |1 - z|^2) / 4, angle(1 - |z|^2 + 2iy) / 2) in the first quadrant. 2.9 ULP.
 template <real_lanes V>
-VKX_OUTLINE complex<V> atanh(const complex<V>& z) {
+VKX_FLAT_OUTLINE complex<V> atanh(const complex<V>& z) {
   const V x = abs(z.re);
   const V y = abs(z.im);
   const V gap = 1 - x;

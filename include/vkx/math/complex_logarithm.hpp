@@ -28,7 +28,7 @@ struct wide_norm {
 
 /// ln |z|.
 template <real_lanes V>
-VKX_OUTLINE V log_abs(const complex<V>& z) {
+VKX_FLAT_OUTLINE V log_abs(const complex<V>& z) {
   const wide_norm<V> square(z);
   const decomposed<V> parts = decompose_normal(square.digits.high);
   const V twice = assemble_log(parts.exponent + square.exponent, parts.significand - 1,
@@ -56,7 +56,7 @@ VKX_INLINE complex<V> log10(const complex<V>& z) {
 
 /// `log` of 1 + z. What rounding takes from that sum returns as a linear term. 2.9 ULP.
 template <real_lanes V>
-VKX_OUTLINE complex<V> log1p(const complex<V>& z) {
+VKX_FLAT_OUTLINE complex<V> log1p(const complex<V>& z) {
   const extended<V> sum = two_sum(z.re, 1);
   const complex<V> rounded{sum.high, z.im};
   const V lost = select(is_moderate(rounded), quotient(sum.low * sum.high, norm(rounded)), 0);
@@ -65,7 +65,7 @@ VKX_OUTLINE complex<V> log1p(const complex<V>& z) {
 
 /// The larger part is t = sqrt((|x| + |z|) / 2), and the other is y / 2t. 3.2 ULP.
 template <real_lanes V>
-VKX_OUTLINE complex<V> sqrt(const complex<V>& z) {
+VKX_FLAT_OUTLINE complex<V> sqrt(const complex<V>& z) {
   constexpr auto boost = format<V>::all_integers;
   const V size = larger_part(z);
   const auto is_tiny = size < correctable<V>;
@@ -116,7 +116,7 @@ complex<V> general_pow(const complex<V>& z, const complex<V>& w) {
 /// Whole exponents below 128 multiply, which is exact where the result is. Others take `general_pow`.
 /// Up to 5.5 ULP times the larger of 1 and |w|.
 template <real_lanes V>
-VKX_OUTLINE complex<V> pow(const complex<V>& z, const complex<V>& w) {
+VKX_FLAT_OUTLINE complex<V> pow(const complex<V>& z, const complex<V>& w) {
   constexpr int bits = 7;
   const whole<V> count = nearest_whole(abs(w.re));
   complex<V> power{1, 0};

@@ -38,7 +38,7 @@ VKX_INLINE V erf(const V& x) {
 /// 1 - erf(x) up to 1/2. Beyond, e^(-x^2) (1 + polynomial((x - 3) / (x + 3))) / (1 + 2x), with the factors
 /// in extended precision. Any x; 1.2 ULP.
 template <real_lanes V>
-VKX_OUTLINE V erfc(V x) {
+VKX_FLAT_OUTLINE V erfc(V x) {
   const V size = lesser(abs(x), by_width<V>(10.1, 27.3));
   const extended<V> ratio = extended_quotient(two_sum(size, -3), two_sum(size, 3));
   const extended<V> factor = extended_quotient(

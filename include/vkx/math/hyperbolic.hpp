@@ -73,7 +73,7 @@ VKX_INLINE V log1p_of_twins(const V& a, const V& b) {
 
 /// ln(1 + |x| + x^2 / (1 + sqrt(1 + x^2))). Any x; 1.2 ULP.
 template <real_lanes V>
-VKX_OUTLINE V asinh(V x) {
+VKX_FLAT_OUTLINE V asinh(V x) {
   const V square = x * x;
   const V size = log1p_of_twins(abs(x), quotient(square, sqrt(square + 1) + 1));
   return select(isfinite(x), flip_sign(size, x), x);
@@ -81,7 +81,7 @@ VKX_OUTLINE V asinh(V x) {
 
 /// ln(1 + t + sqrt(t^2 + 2t)) with t = x - 1. NaN below 1; 1.9 ULP.
 template <real_lanes V>
-VKX_OUTLINE V acosh(V x) {
+VKX_FLAT_OUTLINE V acosh(V x) {
   const V t = x - 1;
   const V result = log1p_of_twins(t, sqrt(multiply_add(t, t, t + t)));
   return select(x < 1, format<V>::quiet_NaN(), select(isfinite(x), result, x));
@@ -89,7 +89,7 @@ VKX_OUTLINE V acosh(V x) {
 
 /// ln(1 + 2|x| + 2x^2 / (1 - |x|)) / 2. NaN beyond 1; 1.2 ULP.
 template <real_lanes V>
-VKX_OUTLINE V atanh(V x) {
+VKX_FLAT_OUTLINE V atanh(V x) {
   const V size = abs(x);
   const V twice = size + size;
   const V inside = finite_log1p(two_sum(twice, quotient(twice * size, 1 - size))) * 0.5;

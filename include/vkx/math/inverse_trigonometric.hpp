@@ -56,7 +56,7 @@ VKX_INLINE V atan(const V& x) {
 
 /// Any operands; 2.5 ULP.
 template <real_lanes V>
-VKX_OUTLINE V atan2(V y, like<V> x) {
+VKX_FLAT_OUTLINE V atan2(V y, like<V> x) {
   const V larger = greater(abs(x), abs(y));
   const V scale = select(larger < 1, by_width<V>(0x1p80, 0x1p200), select(larger > 0x1p100, 0.125, V(1)));
   const auto unbounded = isinf(larger);

@@ -20,7 +20,7 @@ VKX_INLINE V rsqrt(const V& x) {
 /// A polynomial for half the digits, then a Newton step on the exact residual.
 /// Any x, and exact for cubes; 0.6 ULP.
 template <real_lanes V>
-VKX_OUTLINE V cbrt(V x) {
+VKX_FLAT_OUTLINE V cbrt(V x) {
   constexpr double cbrt2 = 1.2599210498948732;
   const decomposed<V> parts = decompose(abs(x));
   const whole<V> third = nearest_whole<format<V>::bias>(parts.exponent, 1.0 / 3);

@@ -17,7 +17,7 @@ class residues {
   explicit residues(const integer& modulus) : modulus_(modulus), inverse_(1 / real(modulus)) {}
 
   /// a * b, reduced to about half the modulus in magnitude.
-  VKX_OUTLINE integer multiply(const integer& a, const integer& b) const {
+  VKX_FLAT_OUTLINE integer multiply(const integer& a, const integer& b) const {
     const integer near = a * b - multiple(real(a) * real(b) * inverse_);
     return near - multiple(round(real(near) * inverse_));
   }

@@ -101,13 +101,16 @@ class short_float {
   static constexpr int exponent_bits = ExponentBits;
 
   short_float() = default;
-  short_float(float value)
+  VKX_FLATTEN short_float(float value)
       : bits_(static_cast<std::uint16_t>(math::encode_short_float<ExponentBits>(single<float>(value)).raw)) {}
   template <class Number>
     requires std::is_arithmetic_v<Number>
-  short_float(Number value) : short_float(math::narrow_to_odd(single<widest<Number>>(value)).raw) {}
+  VKX_FLATTEN short_float(Number value)
+      : short_float(math::narrow_to_odd(single<widest<Number>>(value)).raw) {}
 
-  operator float() const { return math::decode_short_float<ExponentBits>(single<std::uint32_t>(bits_)).raw; }
+  VKX_FLATTEN operator float() const {
+    return math::decode_short_float<ExponentBits>(single<std::uint32_t>(bits_)).raw;
+  }
 
  private:
   std::uint16_t bits_;

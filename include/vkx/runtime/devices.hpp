@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "vkx/core/config.hpp"
+#include "vkx/core/definitions.hpp"
 #include "vkx/core/device.hpp"
 
 namespace vkx {
@@ -12,10 +12,10 @@ namespace vkx {
 device cpu();
 
 /// Vulkan devices are numbered best first: discrete, integrated, virtual, software.
-device vulkan(std::int64_t index = 0);
+VKX_RARE device vulkan(std::int64_t index = 0);
 
 /// The CPU, then the Vulkan devices that open.
-std::vector<device> devices();
+VKX_RARE std::vector<device> devices();
 
 /// `VKX_DEVICE` if it is set; else the best hardware GPU; else the CPU, which beats a software driver.
 device default_device();
@@ -24,12 +24,10 @@ void set_default_device(const device& chosen);
 namespace detail {
 
 /// What `default_device` settles on at its first call.
-device choose_device();
+VKX_RARE device choose_device();
 
 }  // namespace detail
 
 }  // namespace vkx
 
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/runtime/device_choice.hpp"
-#endif
+#include VKX_DEFINITIONS("vkx/runtime/devices.ipp")

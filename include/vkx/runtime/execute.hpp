@@ -2,8 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
-#include <vector>
 
 #include "vkx/core/launch.hpp"
 #include "vkx/runtime/transfer.hpp"
@@ -11,7 +9,7 @@
 namespace vkx::detail {
 
 class kept_launch;
-using kept_launches = std::vector<std::shared_ptr<const kept_launch>>;
+using kept_launches = small_vector<std::shared_ptr<const kept_launch>>;
 
 /// A way to run several launches at once. These are pointers so that only programs that reduce compile them.
 struct fusion {
@@ -29,10 +27,8 @@ view evaluate_launch(backend& executor, launch work, dtype type);
 void execute(backend& executor, const launch& work);
 
 /// Refuses destinations that cannot take a value of each of `sources`, which are null for scalars.
-void check_assignment(std::span<const view* const> targets, std::span<const domain* const> sources);
+void check_assignment(array_ref<const view* const> targets, array_ref<const domain* const> sources);
 
 }  // namespace vkx::detail
 
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/runtime/safe_execution.hpp"
-#endif
+#include VKX_DEFINITIONS("vkx/runtime/execute.ipp")

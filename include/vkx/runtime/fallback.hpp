@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <string_view>
-#include <vector>
 
 #include "vkx/core/log.hpp"
 #include "vkx/runtime/transfer.hpp"
@@ -14,7 +13,7 @@ namespace vkx::detail {
 class cpu_stand_ins {
  public:
   /// The same values. The repeats that broadcasting made are not copied.
-  static view input(const view& read) {
+  VKX_COLD static view input(const view& read) {
     if (read.detours) return detoured_input(read);
     if (!read.memory) return read;
     const view distinct = without_repeats(read);
@@ -23,7 +22,7 @@ class cpu_stand_ins {
   }
 
   /// Dense room for values that go back to the device.
-  view output(const view& written) {
+  VKX_COLD view output(const view& written) {
     if (!written.memory) return written;
     return returning(written, allocate_view({written.extents, written.size, cpu()}, written.type));
   }
@@ -32,7 +31,7 @@ class cpu_stand_ins {
   view updated(const view& both) { return returning(both, moved_to(both, cpu())); }
 
   /// Uploads all before it writes any, so that running out of memory changes no destination.
-  void send_back(backend& executor) {
+  VKX_COLD void send_back(backend& executor) {
     for (result& each : results_) each.values = moved_to(each.values, each.destination.device);
     for (const result& each : results_) copy_apart(executor, each.destination, each.values);
   }
@@ -44,7 +43,7 @@ class cpu_stand_ins {
   };
 
   /// All that lies between the ends of its source is copied, so the offsets only move.
-  static view detoured_input(view read) {
+  VKX_COLD static view detoured_input(view read) {
     detour_list list = *read.detours;
     for (detour& each : list.each) each.indices = input(each.indices);
     if (read.memory) {
@@ -55,7 +54,7 @@ class cpu_stand_ins {
       read.offset -= reached.first;
       list.source.offset -= reached.first;
     }
-    read.detours = std::make_shared<const detour_list>(std::move(list));
+    set_detours(read, std::move(list));
     return read;
   }
 
@@ -64,7 +63,7 @@ class cpu_stand_ins {
     return values;
   }
 
-  std::vector<result> results_;
+  small_vector<result> results_;
 };
 
 /// Calls `run` to do the work on stand-ins, and counts and logs that.
@@ -72,8 +71,8 @@ template <std::invocable<cpu_stand_ins&> Run>
 void fall_back_to_cpu(backend& executor, std::string_view operation, const shape& extents, const Run& run,
                       std::string_view other_lack = {}) {
   const std::string features = executor.missing_features();
-  log_line(operation, " of shape ", extents, " falls back to the CPU: '", executor.name(), "' lacks ",
-           features, features.empty() || other_lack.empty() ? "" : ", or ", other_lack);
+  log_line({operation, " of shape ", extents, " falls back to the CPU: '", executor.name(), "' lacks ",
+            features, features.empty() || other_lack.empty() ? "" : ", or ", other_lack});
   cpu_stand_ins host;
   run(host);
   host.send_back(executor);

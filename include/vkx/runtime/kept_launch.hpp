@@ -2,8 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
-#include <vector>
 
 #include "vkx/core/launch.hpp"
 #include "vkx/core/slabs.hpp"
@@ -15,7 +13,7 @@ class view_list {
  public:
   /// Holds `make(v)` for each of `sources`.
   template <class Make>
-  view_list(std::span<const view* const> sources, const Make& make) {
+  view_list(array_ref<const view* const> sources, const Make& make) {
     views_.reserve(sources.size());
     pointers_.reserve(sources.size());
     for (const view* source : sources) add(make(*source));
@@ -24,14 +22,14 @@ class view_list {
   view_list& operator=(const view_list&) = delete;
   VKX_OUTLINE ~view_list() = default;
 
-  operator std::span<const view* const>() const { return pointers_; }
+  operator array_ref<const view* const>() const { return pointers_; }
   const view& operator[](std::size_t i) const { return views_[i]; }
 
  private:
-  VKX_OUTLINE void add(view made) { pointers_.push_back(&views_.emplace_back(std::move(made))); }
+  VKX_OUTLINE void add(view made) { pointers_.push_back(&views_.push_back(std::move(made))); }
 
-  std::vector<view> views_;
-  std::vector<const view*> pointers_;
+  small_vector<view> views_;
+  small_vector<const view*> pointers_;
 };
 
 class kept_launch {
@@ -40,8 +38,8 @@ class kept_launch {
       : space_(given.space),
         outputs_(given.outputs, as_it_is),
         inputs_(given.inputs, as_it_is),
-        scalars_(given.scalars.begin(), given.scalars.end()),
-        functions_(given.functions.begin(), given.functions.end()),
+        scalars_(given.scalars.data(), given.scalars.size()),
+        functions_(given.functions.data(), given.functions.size()),
         work{space_, given.code, outputs_, inputs_, scalars_, functions_, given.fold, given.condensing} {}
 
  private:
@@ -50,8 +48,8 @@ class kept_launch {
   domain space_;
   view_list outputs_;
   view_list inputs_;
-  std::vector<scalar_argument> scalars_;
-  std::vector<const void*> functions_;
+  small_vector<scalar_argument> scalars_;
+  small_vector<const void*> functions_;
 
  public:
   const launch work;

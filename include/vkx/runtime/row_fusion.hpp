@@ -5,8 +5,6 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
-#include <span>
-#include <vector>
 
 #include "vkx/runtime/execute.hpp"
 #include "vkx/runtime/slab_step.hpp"
@@ -38,7 +36,7 @@ inline bool folds_within_slabs(const launch& fold, std::int64_t slab_elements) {
 }
 
 /// Whether what one slab writes is read by no other slab.
-inline bool meet_within_slabs(std::span<const view* const> written, std::span<const view* const> read) {
+inline bool meet_within_slabs(array_ref<const view* const> written, array_ref<const view* const> read) {
   for (const view* output : written) {
     for (const view* input : read) {
       if (overlap(*input, *output) && !reads_in_place(*input, *output)) return false;
@@ -79,7 +77,7 @@ inline void run(backend& executor, const kept_launches& earlier, const launch* l
   const std::size_t fetcher = streams || steps[1]->work.code == nullptr ? steps.size() - 1 : 1;
   const slabs cut = smallest_slabs(steps);
   const auto run_slabs = [&](std::int64_t first, std::int64_t end) {
-    std::array<std::vector<std::unique_ptr<slab_step>>, 2> whole_and_short;
+    std::array<small_vector<std::unique_ptr<slab_step>>, 2> whole_and_short;
     for (std::int64_t slab = first; slab < end; ++slab) {
       const shape index = cut.first_index(slab);
       auto& planned = whole_and_short[cut.is_short(index) ? 1 : 0];

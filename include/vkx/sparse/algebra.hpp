@@ -55,7 +55,7 @@ inline void require_same_shape(const char* operation, const shape& a, const shap
 }
 
 inline bool same_places(const shared_pattern& a, const shared_pattern& b) {
-  return a == b || (a->places.count == b->places.count && a->places.indices == b->places.indices);
+  return a == b || a->places.has_same_places(b->places);
 }
 
 struct sparse_algebra : expression_algebra {

@@ -6,23 +6,10 @@
 
 #include "vkx/autodiff/backward_pass.hpp"
 #include "vkx/expr/tensor.hpp"
-#include "vkx/sparse/coordinates.hpp"
+#include "vkx/sparse/move_elements.hpp"
+#include "vkx/sparse/sort_places.hpp"
 
 namespace vkx::detail {
-
-/// Element `targets[i]` of `to`'s storage becomes element `sources[i]` of `from`'s. No target may repeat.
-void move_elements(backend& executor, const view& to, const index_list& targets, const view& from,
-                   const index_list& sources);
-
-/// The elements of `source`, which broadcasts to the places' shape, as a new vector.
-/// An empty one gives zeros.
-view gathered(backend& executor, const view& source, const coordinates& places);
-
-/// A dense tensor of zeros, with `values` at distinct places.
-view scattered(const char* operation, const view& values, const coordinates& places);
-
-/// Returns the entry that each place had before. Equal places keep their order.
-index_list sort_places(coordinates& places);
 
 /// Gathers the operand's inputs rather than its values, so the operand is computed only where it is wanted.
 template <class Operand>
@@ -32,11 +19,11 @@ struct gather_node : expression_members<gather_node<Operand>, typename Operand::
 
   Operand operand;
   std::shared_ptr<const coordinates> places;  ///< Null for all the elements of a vector, in order.
-  std::shared_ptr<const domain> vector;
+  shared_view vector;
 
   gather_node(Operand given, std::shared_ptr<const coordinates> wanted)
       : operand(std::move(given)), places(std::move(wanted)) {
-    if (places) vector = std::make_shared<domain>(domain{{places->count}, places->count, operand.device()});
+    if (places) vector = share_domain({{places->count}, places->count, operand.device()});
   }
 
   const domain* space() const { return places ? vector.get() : operand.space(); }
@@ -58,7 +45,7 @@ tensor<T> take_entries(const tensor<T>& values, index_list entries) {
 /// Adds the values of each run of equal places into its first, in pairs. `order` gives each place's value.
 template <element T>
 void add_up_repeats(const coordinates& sorted, const index_list& order, const tensor<T>& values) {
-  std::vector<offset_range> runs;
+  small_vector<offset_range> runs;
   for (std::int64_t entry = 1; entry < sorted.count; ++entry) {
     if (sorted.compare(entry - 1, sorted, entry) != 0) continue;
     if (runs.empty() || runs.back().last != entry - 1) runs.push_back({entry - 1, entry});
@@ -76,7 +63,7 @@ void add_up_repeats(const coordinates& sorted, const index_list& order, const te
     const tensor<T> sums = take_entries(values, firsts) + take_entries(values, seconds);
     move_elements(backend_of(values.device()), elements_of(values), firsts, elements_of(sums),
                   first_indices(sums.size()));
-    std::erase_if(runs, [&](const offset_range& run) { return run.length() <= 2 * gap; });
+    runs.erase_if([&](const offset_range& run) { return run.length() <= 2 * gap; });
   }
 }
 
@@ -107,8 +94,3 @@ void pull_back(const gather_node<Operand>& node, backward_pass<Owner>& pass, con
 }
 
 }  // namespace vkx::detail
-
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/sparse/move_elements.hpp"
-#include "vkx/sparse/sort_places.hpp"
-#endif

@@ -1,13 +1,11 @@
 // Which elements a sparse tensor stores.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <mutex>
 #include <utility>
 
-#include "vkx/expr/creation.hpp"
 #include "vkx/sparse/coordinates.hpp"
 
 namespace vkx::detail {
@@ -21,47 +19,21 @@ class pattern {
 
   const coordinates places;
 
-  tensor<std::int64_t> indices() const {
-    std::call_once(has_indices_, [&] {
-      indices_ = read_only(places.indices, {places.rank(), places.count});
-    });
-    return indices_;
-  }
-
-  tensor<std::int64_t> row_offsets() const {
-    std::call_once(has_offsets_, [&] {
-      const tensor<std::int64_t> offsets = zeros<std::int64_t>({places.extents[0] + 1}, cpu());
-      std::int64_t* const first = offsets.data();
-      for (std::int64_t entry = 0; entry < places.count; ++entry) ++first[places.at(0, entry) + 1];
-      std::partial_sum(first, first + offsets.size(), first);
-      offsets_ = read_only(std::span(first, static_cast<std::size_t>(offsets.size())), offsets.shape());
-    });
-    return offsets_;
-  }
+  // Of 64-bit integers.
+  const shared_view& indices() const;
+  const shared_view& row_offsets() const;
 
  private:
-  tensor<std::int64_t> read_only(std::span<const std::int64_t> values, const shape& extents) const {
-    tensor<std::int64_t> made = from_host(values, extents, home_);
-    elements_of(made).memory->read_only = true;
-    return made;
-  }
+  shared_view read_only(const index_list& values, const shape& extents) const;
 
   device home_;
-  mutable std::once_flag has_indices_;
-  mutable std::once_flag has_offsets_;
-  mutable tensor<std::int64_t> indices_;
-  mutable tensor<std::int64_t> offsets_;
+  mutable std::mutex guard_;
+  mutable shared_view indices_;
+  mutable shared_view offsets_;
 };
 
 using shared_pattern = std::shared_ptr<const pattern>;
 
-// The places that a user gives, as they are, for values of the shape `values`.
-coordinates checked_coo(const tensor<std::int64_t>& indices, const shape& values, const shape& extents);
-coordinates checked_csr(const tensor<std::int64_t>& row_offsets, const tensor<std::int64_t>& columns,
-                        const shape& values, const shape& extents);
-
 }  // namespace vkx::detail
 
-#ifndef VKX_DECLARES_ONLY
-#include "vkx/sparse/given_indices.hpp"
-#endif
+#include VKX_DEFINITIONS("vkx/sparse/pattern.ipp")

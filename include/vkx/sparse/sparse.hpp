@@ -100,7 +100,7 @@ auto sum(const S& s) {
 }
 
 /// The gradient of a sparse argument has that argument's pattern.
-template <class Function, class... A>
+template <class Function, class... A, class = detail::instruction_set>
   requires detail::some_sparse<A...>
 auto grad(Function function, const A&... arguments) {
   return detail::gradients_like(
@@ -108,7 +108,7 @@ auto grad(Function function, const A&... arguments) {
       arguments...);
 }
 
-template <class Function, class... A>
+template <class Function, class... A, class = detail::instruction_set>
   requires detail::some_sparse<A...>
 auto value_and_grad(Function function, const A&... arguments) {
   const auto results =
@@ -118,7 +118,7 @@ auto value_and_grad(Function function, const A&... arguments) {
 }
 
 /// `upstream` is dense, or sparse with any pattern.
-template <class Function, class Upstream, class... A>
+template <class Function, class Upstream, class... A, class = detail::instruction_set>
   requires detail::some_sparse<Upstream, A...>
 auto vjp(Function function, const Upstream& upstream, const A&... arguments) {
   const auto result = function(arguments...);  // lazy: it is needed for its pattern

@@ -7,7 +7,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "vkx/expr/creation.hpp"
 #include "vkx/sparse/gather.hpp"
+#include "vkx/sparse/given_indices.hpp"
 #include "vkx/sparse/pattern.hpp"
 
 namespace vkx {
@@ -41,11 +43,11 @@ class sparse_expression : public sparse_base {
   vkx::device device() const { return values_.device(); }
 
   // The index tensors are read-only.
-  tensor<std::int64_t> indices() const { return pattern_->indices(); }
+  tensor<std::int64_t> indices() const { return tensor<std::int64_t>(pattern_->indices()); }
   tensor<std::int64_t> row_offsets() const
     requires(Format == sparse_format::csr)
   {
-    return pattern_->row_offsets();
+    return tensor<std::int64_t>(pattern_->row_offsets());
   }
   tensor<std::int64_t> columns() const
     requires(Format == sparse_format::csr)
@@ -100,12 +102,13 @@ class sparse_tensor : public sparse_expression<Format, tensor<T>> {
   /// `indices` is [rank, nnz].
   sparse_tensor(const tensor<std::int64_t>& indices, const tensor<T>& values, const shape& extents)
     requires(Format == sparse_format::coo)
-      : sparse_tensor(checked_coo(indices, values.shape(), extents), values) {}
+      : sparse_tensor(checked_coo(elements_of(indices), values.shape(), extents), values) {}
 
   sparse_tensor(const tensor<std::int64_t>& row_offsets, const tensor<std::int64_t>& columns,
                 const tensor<T>& values, const shape& extents)
     requires(Format == sparse_format::csr)
-      : sparse_tensor(checked_csr(row_offsets, columns, values.shape(), extents), values) {}
+      : sparse_tensor(checked_csr(elements_of(row_offsets), elements_of(columns), values.shape(), extents),
+                      values) {}
 
  private:
   static base canonical(coordinates places, tensor<T> values) {

@@ -11,15 +11,15 @@
 
 namespace vkx::detail::vulkan {
 
-class gpu_backend : public backend {
+class gpu_backend : public backend, public exit_guard::worker {
  public:
-  explicit gpu_backend(context given) : context_(std::move(given)) {
+  VKX_COLD explicit gpu_backend(context given) : context_(std::move(given)) {
     engine_.emplace(context_, retired_, kernels_compiled);
   }
 
   std::string name() const override { return context_.can.name; }
 
-  std::string missing_features() const override {
+  VKX_COLD std::string missing_features() const override {
     if (context_.can.has_float64) return context_.can.has_int64 ? "" : "shaderInt64";
     return context_.can.has_int64 ? "shaderFloat64" : "shaderFloat64 and shaderInt64";
   }
@@ -39,16 +39,16 @@ class gpu_backend : public backend {
     return made;
   }
 
-  void upload(storage& to, std::span<const std::byte> bytes) override {
+  void upload(storage& to, array_ref<const std::byte> bytes) override {
     if (!bytes.empty()) vulkan::upload(gpu(), lease_of(to), bytes);
   }
 
-  void download(storage& from, std::size_t offset, std::span<std::byte> bytes) override {
+  void download(storage& from, std::size_t offset, array_ref<std::byte> bytes) override {
     throw_if_bad_index();
     if (!bytes.empty()) vulkan::download(gpu(), lease_of(from), offset, bytes, retired_.shared_until);
   }
 
-  void synchronize() override {
+  VKX_COLD void synchronize() override {
     gpu().step([&](device_lock& lock) { gpu().queue.wait_for_all(lock); });
     throw_if_bad_index();
   }
@@ -68,7 +68,7 @@ class gpu_backend : public backend {
 
   bool run_shader(const shader_job& job) override { return dispatch(job); }
 
-  void wait_for_submitted() noexcept { engine_->wait_for_submitted(); }
+  void wait_for_submitted() noexcept override { engine_->wait_for_submitted(); }
 
  protected:
   engine& gpu() {
@@ -106,7 +106,7 @@ class gpu_backend : public backend {
     return code != nullptr;
   }
 
-  void throw_if_bad_index() {
+  VKX_COLD void throw_if_bad_index() {
     std::optional<lease> written;
     gpu().step([&](device_lock& /*lock*/) {
       std::optional<lease>& current = gpu().recorder.bad_index;
@@ -115,7 +115,7 @@ class gpu_backend : public backend {
     });
     if (!written) return;
     bad_index_report report{};
-    vulkan::download(gpu(), *written, 0, std::as_writable_bytes(std::span(&report, 1)), 0);
+    vulkan::download(gpu(), *written, 0, array_ref(&report, 1).bytes(), 0);
     throw_if_any(report);
   }
 };

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "vkx/codegen/pass.hpp"
 #include "vkx/vulkan/dispatcher.hpp"
@@ -32,17 +31,17 @@ struct capabilities {
   std::uint64_t max_allocation_bytes = 0;
   std::uint32_t max_allocations = 0;
   vk::PhysicalDeviceMemoryProperties memory;
-  std::vector<std::uint32_t> compute_families;
+  small_vector<std::uint32_t> compute_families;
 };
 
 inline constexpr const char* portability_subset = "VK_KHR_portability_subset";
 
-inline std::vector<std::uint32_t> compute_families(vk::PhysicalDevice physical, const dispatcher& calls) {
+VKX_COLD small_vector<std::uint32_t> compute_families(vk::PhysicalDevice physical, const dispatcher& calls) {
   const auto families = enumerate<vk::QueueFamilyProperties>("queue families", [&](auto... out) {
     physical.getQueueFamilyProperties(out..., calls);
     return vk::Result::eSuccess;
   });
-  std::vector<std::uint32_t> found;
+  small_vector<std::uint32_t> found;
   for (std::uint32_t family = 0; family < families.size(); ++family) {
     if (families[family].queueFlags & vk::QueueFlagBits::eCompute) found.push_back(family);
   }
@@ -63,7 +62,7 @@ inline pass_limits limits_for_passes(const vk::PhysicalDeviceLimits& limits,
 }
 
 /// For a device that predates Vulkan 1.1, only the name, the type and the version are filled in.
-inline capabilities query_capabilities(vk::PhysicalDevice physical, const dispatcher& calls) {
+VKX_COLD capabilities query_capabilities(vk::PhysicalDevice physical, const dispatcher& calls) {
   vk::PhysicalDeviceProperties2 all;
   const vk::PhysicalDeviceProperties& basic = all.properties;
   physical.getProperties(&all.properties, calls);

@@ -2,13 +2,10 @@
 // submission that fails loses nothing, and can be tried again.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <variant>
-#include <vector>
 
 #include "vkx/vulkan/descriptors.hpp"
 
@@ -108,15 +105,17 @@ class command_list {
  public:
   bool empty() const { return entries_.empty(); }
   bool has_work() const {
-    return std::ranges::any_of(entries_,
-                               [](const entry& each) { return !std::holds_alternative<barrier>(each.what); });
+    for (const entry& each : entries_) {
+      if (!std::holds_alternative<barrier>(each.what)) return true;
+    }
+    return false;
   }
   bool is_full() const { return size_ >= batch_commands; }
 
   /// A dispatch binds `ranges`.
-  void add(const command& next, std::span<const vk::DescriptorBufferInfo> ranges = {}) {
+  VKX_OUTLINE void add(const command& next, array_ref<const vk::DescriptorBufferInfo> ranges = {}) {
     const std::size_t first_range = ranges_.size();
-    ranges_.insert(ranges_.end(), ranges.begin(), ranges.end());
+    ranges_.append(ranges.data(), ranges.size());
     entries_.push_back({next, first_range});
     const auto* const kind = std::get_if<barrier>(&next);
     if (kind == nullptr || *kind != barrier::between_commands) ++size_;
@@ -148,8 +147,8 @@ class command_list {
     std::size_t first_range;
   };
 
-  std::vector<entry> entries_;
-  std::vector<vk::DescriptorBufferInfo> ranges_;
+  small_vector<entry> entries_;
+  small_vector<vk::DescriptorBufferInfo> ranges_;
   std::size_t size_ = 0;  // without the barriers that the other commands bring along
 };
 

@@ -7,9 +7,7 @@
 #include <cstdint>
 #include <limits>
 #include <mutex>
-#include <span>
 #include <string>
-#include <vector>
 
 #include "vkx/vulkan/command_list.hpp"
 #include "vkx/vulkan/hazards.hpp"
@@ -21,8 +19,8 @@ using device_lock = std::unique_lock<std::mutex>;
 
 /// Values of timeline semaphores.
 struct timeline_points {
-  std::vector<vk::Semaphore> semaphores;
-  std::vector<std::uint64_t> values;
+  small_vector<vk::Semaphore> semaphores;
+  small_vector<std::uint64_t> values;
 };
 
 /// Batches are numbered from 1. The caller holds the device's lock.
@@ -31,7 +29,7 @@ class command_queue {
   /// Small commands share a submission; work of this size should start while the host goes on.
   static constexpr std::uint64_t large_bytes = std::uint64_t{4} << 20;
 
-  explicit command_queue(const context& gpu) : gpu_(gpu) {
+  VKX_COLD explicit command_queue(const context& gpu) : gpu_(gpu) {
     vk::CommandPoolCreateInfo pool;
     pool.flags = vk::CommandPoolCreateFlagBits::eResetCommandBuffer;
     pool.queueFamilyIndex = gpu.family;
@@ -57,8 +55,8 @@ class command_queue {
   }
 
   /// Adds a command that moves about `bytes` bytes. It calls no Vulkan function.
-  void record(const command& next, std::span<const touch> touches, std::uint64_t bytes,
-              std::span<const vk::DescriptorBufferInfo> ranges = {}) {
+  VKX_OUTLINE void record(const command& next, array_ref<const touch> touches, std::uint64_t bytes,
+                          array_ref<const vk::DescriptorBufferInfo> ranges = {}) {
     if (hazards_.admit(touches, next_)) open_.add(barrier::between_commands);
     open_.add(next, ranges);
     open_bytes_ += bytes;
@@ -86,7 +84,7 @@ class command_queue {
     submit_now({{semaphore}, {value}});
   }
 
-  void submit(device_lock& lock) {
+  VKX_OUTLINE void submit(device_lock& lock) {
     const std::uint64_t number = next_;
     if (open_.empty()) return;
     if (!has_free_slot()) wait_until(lock, finished_ + 1);
@@ -99,7 +97,7 @@ class command_queue {
   std::uint64_t known_finished() const { return finished_; }
 
   /// The latest batch that has finished. Asks the driver, but does not wait.
-  std::uint64_t finished() {
+  VKX_OUTLINE std::uint64_t finished() {
     while (!is_watched_ && finished_ + 1 < next_ && note_progress(await_fence(oldest_fence(), 0))) {
     }
     return finished_;
@@ -137,7 +135,7 @@ class command_queue {
   }
 
   /// Running out of memory leaves a queue as it was. After any other failure, nothing on it can be trusted.
-  void check_queue(vk::Result result, const char* call) {
+  VKX_OUTLINE void check_queue(vk::Result result, const char* call) {
     try {
       check(result, call);
     } catch (const out_of_memory&) {
@@ -159,7 +157,7 @@ class command_queue {
   }
 
   /// One thread watches the oldest fence and the others follow it, so no fence is reset under a waiter.
-  void wait_until(device_lock& lock, std::uint64_t number) {
+  VKX_COLD void wait_until(device_lock& lock, std::uint64_t number) {
     for (require_device(); finished_ < number; require_device()) {
       if (is_watched_) {
         progress_.wait(lock);
@@ -181,8 +179,8 @@ class command_queue {
     open_.encode(gpu_, own.commands, next_);
     check_queue(gpu_.device.resetFences(1, &*own.done, gpu_.calls), "vkResetFences");
 
-    const std::vector<vk::PipelineStageFlags> stages(waits_.values.size(),
-                                                     vk::PipelineStageFlagBits::eAllCommands);
+    const small_vector<vk::PipelineStageFlags> stages(waits_.values.size(),
+                                                      vk::PipelineStageFlagBits::eAllCommands);
     vk::TimelineSemaphoreSubmitInfo values;
     vk::SubmitInfo info;
     if (!waits_.values.empty() || !signals.values.empty()) info.pNext = &values;

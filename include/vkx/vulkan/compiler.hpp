@@ -13,7 +13,7 @@ namespace vkx::detail::vulkan {
 inline constexpr std::string_view compiler_options = "shaderc, Vulkan 1.1, not optimised";
 
 /// Its optimiser stays off: it takes longer than the rest, and drivers do the same work again.
-inline spirv compile_glsl(const std::string& source) {
+VKX_COLD spirv compile_glsl(const std::string& source) {
   static const auto* const compiler = new shaderc::Compiler;  // slow to start, and safe to share
   shaderc::CompileOptions options;
   options.SetTargetEnvironment(shaderc_target_env_vulkan, shaderc_env_version_vulkan_1_1);
@@ -21,7 +21,7 @@ inline spirv compile_glsl(const std::string& source) {
   if (result.GetCompilationStatus() != shaderc_compilation_status_success) {
     fail<device_error>("shaderc", result.GetErrorMessage());
   }
-  return {result.begin(), result.end()};
+  return {result.begin(), static_cast<std::size_t>(result.end() - result.begin())};
 }
 
 }  // namespace vkx::detail::vulkan

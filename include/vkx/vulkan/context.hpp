@@ -33,7 +33,8 @@ struct context {
 };
 
 /// A device of vkx's own, with every feature that it can use.
-inline context create_context(const dispatcher& calls, vk::PhysicalDevice physical, const capabilities& can) {
+VKX_COLD context create_context(const dispatcher& calls, vk::PhysicalDevice physical,
+                                const capabilities& can) {
   context gpu{calls, can};
   gpu.family = can.compute_families.at(0);
   const float priority = 1;

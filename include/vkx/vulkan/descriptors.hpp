@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "vkx/codegen/glsl_shader.hpp"
 #include "vkx/vulkan/context.hpp"
@@ -19,7 +18,7 @@ class descriptor_layout {
  public:
   static constexpr auto compute = vk::ShaderStageFlagBits::eCompute;
 
-  descriptor_layout(const context& gpu, std::uint32_t buffers) : gpu_(gpu), buffers_(buffers) {
+  VKX_COLD descriptor_layout(const context& gpu, std::uint32_t buffers) : gpu_(gpu), buffers_(buffers) {
     create_set_layout();
     create_pipeline_layout();
     allocate_sets();
@@ -52,8 +51,8 @@ class descriptor_layout {
                                                       : vk::DescriptorType::eStorageBuffer;
   }
 
-  void create_set_layout() {
-    std::vector<vk::DescriptorSetLayoutBinding> bindings(glsl_text::first_storage_binding + buffers_);
+  VKX_COLD void create_set_layout() {
+    small_vector<vk::DescriptorSetLayoutBinding> bindings(glsl_text::first_storage_binding + buffers_);
     for (std::uint32_t i = 0; i < bindings.size(); ++i) {
       bindings[i].binding = i;
       bindings[i].descriptorType = type_at(i);
@@ -68,7 +67,7 @@ class descriptor_layout {
                    }};
   }
 
-  void create_pipeline_layout() {
+  VKX_COLD void create_pipeline_layout() {
     vk::PushConstantRange pushed;
     pushed.stageFlags = compute;
     pushed.size = 4 * pushed_words;
@@ -82,7 +81,7 @@ class descriptor_layout {
                         }};
   }
 
-  void allocate_sets() {
+  VKX_COLD void allocate_sets() {
     std::array<vk::DescriptorPoolSize, 2> sizes;
     for (std::uint32_t i = 0; i < sizes.size(); ++i) {
       sizes[i].type = type_at(i);
@@ -95,7 +94,8 @@ class descriptor_layout {
     pool_ = {gpu_, "vkx descriptors", "vkCreateDescriptorPool",
              [&](auto* made) { return gpu_.device.createDescriptorPool(&pool, nullptr, made, gpu_.calls); }};
 
-    const std::vector layouts(set_count, *set_layout_);
+    std::array<vk::DescriptorSetLayout, set_count> layouts;
+    layouts.fill(*set_layout_);
     vk::DescriptorSetAllocateInfo info;
     info.descriptorPool = *pool_;
     info.descriptorSetCount = set_count;

@@ -40,7 +40,7 @@ class device_memory {
     }
   }
 
-  lease take_zeros(std::uint64_t bytes) {
+  VKX_COLD lease take_zeros(std::uint64_t bytes) {
     lease zeros = take(memory_role::tensors, bytes);
     queue_.record(zero_command{zeros.range({0, static_cast<std::int64_t>(bytes) - 1})},
                   std::array{touch{&zeros.used, true}}, bytes);
@@ -50,8 +50,8 @@ class device_memory {
   bool owns(vk::Buffer buffer) const { return tensors_.owns(buffer); }
 
   /// The copy adds `weight` to the bytes by which a batch counts as large.
-  void copy(lease& to, std::uint64_t to_offset, lease& from, std::uint64_t from_offset, std::uint64_t bytes,
-            std::optional<std::uint64_t> weight = {}) {
+  VKX_OUTLINE void copy(lease& to, std::uint64_t to_offset, lease& from, std::uint64_t from_offset,
+                        std::uint64_t bytes, std::optional<std::uint64_t> weight = {}) {
     copy_command work{from.place.buffer, to.place.buffer, {}};
     work.region.srcOffset = from.place.offset + from_offset;
     work.region.dstOffset = to.place.offset + to_offset;
@@ -68,7 +68,7 @@ class device_memory {
   }
 
   /// Finishes all work, and gives the driver back every block that no tensor holds.
-  void reclaim(device_lock& lock) {
+  VKX_COLD void reclaim(device_lock& lock) {
     queue_.wait_for_submitted(lock);
     release_empty_blocks();  // submitting the rest may need the room
     queue_.wait_for_all(lock);

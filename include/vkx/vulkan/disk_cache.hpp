@@ -11,7 +11,8 @@
 #include <string_view>
 #include <system_error>
 #include <utility>
-#include <vector>
+
+#include "vkx/core/small_vector.hpp"
 
 #ifndef _WIN32
 #include <sys/stat.h>
@@ -24,7 +25,7 @@
 namespace vkx::detail::vulkan {
 
 /// The 64-bit FNV-1a hash, in 16 hexadecimal digits. Unlike `std::hash`, it is the same in every program.
-inline std::string fingerprint(std::string_view bytes) {
+VKX_COLD std::string fingerprint(std::string_view bytes) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
   std::string digits;
@@ -33,7 +34,7 @@ inline std::string fingerprint(std::string_view bytes) {
 }
 
 /// Where compiled shaders are kept; empty if nowhere. It is a folder of vkx's own even inside a shared one.
-inline std::filesystem::path cache_folder() {
+VKX_COLD std::filesystem::path cache_folder() {
   namespace fs = std::filesystem;
   if (const char* const chosen = std::getenv("VKX_CACHE_DIR")) {
     std::error_code ignored;
@@ -55,7 +56,7 @@ class disk_cache {
   explicit disk_cache(std::filesystem::path folder, std::uint64_t max_bytes = std::uint64_t{128} << 20)
       : folder_(std::move(folder)), max_bytes_(max_bytes) {}
 
-  std::optional<std::string> find(std::string_view key) const {
+  VKX_COLD std::optional<std::string> find(std::string_view key) const {
     std::error_code ignored;
     const std::filesystem::path path = path_for(key);
     if (folder_.empty() || !std::filesystem::exists(path, ignored)) return std::nullopt;
@@ -70,15 +71,15 @@ class disk_cache {
       std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now(), ignored);
       return rest.substr(heading.size());
     } catch (const io_error& cause) {
-      log_line(cause.what());
+      log_line({cause.what()});
       return std::nullopt;
     }
   }
 
-  void store(std::string_view key, std::string_view value) {
+  VKX_COLD void store(std::string_view key, std::string_view value) {
     if (folder_.empty()) return;
     const std::string rest = heading_for(key) += value;
-    const std::string entry = fingerprint(rest) + rest;
+    const std::string entry = join({fingerprint(rest), rest});
     if (entry.size() > largest_entry()) return;
     try {
       create_folder();
@@ -91,7 +92,7 @@ class disk_cache {
       using std::filesystem::perms;
       std::filesystem::permissions(path_for(key), perms::owner_read | perms::owner_write, ignored);
     } catch (const std::runtime_error& cause) {
-      log_line(cause.what());
+      log_line({cause.what()});
     }
   }
 
@@ -102,12 +103,12 @@ class disk_cache {
   static std::string heading_for(std::string_view key) { return join({key.size(), "\n", key}); }
   static std::uint64_t blocks_for(std::uint64_t bytes) { return (bytes / 4096 + 1) * 4096; }
 
-  std::filesystem::path path_for(std::string_view key) const {
+  VKX_COLD std::filesystem::path path_for(std::string_view key) const {
     return folder_ / (fingerprint(key) += extension);
   }
   std::uint64_t largest_entry() const { return max_bytes_ / 16; }
 
-  void create_folder() const {
+  VKX_COLD void create_folder() const {
     std::filesystem::create_directories(folder_.parent_path());
 #ifdef _WIN32
     std::filesystem::create_directory(folder_);
@@ -117,7 +118,7 @@ class disk_cache {
   }
 
   /// Whoever can write an entry can run code on the device, and in a software driver, in this process.
-  void require_private_folder() const {
+  VKX_COLD void require_private_folder() const {
 #ifndef _WIN32
     struct stat found {};
     if (::lstat(folder_.c_str(), &found) != 0)
@@ -129,7 +130,7 @@ class disk_cache {
   }
 
   /// Listing the folder is slow, so each time it makes room for many entries, by removing the longest unused.
-  void make_room(std::uint64_t bytes) {
+  VKX_COLD void make_room(std::uint64_t bytes) {
     if (room_ < bytes) {
       room_ = max_bytes_ / 8;
       trim_to(max_bytes_ - room_);
@@ -137,26 +138,34 @@ class disk_cache {
     room_ -= std::min(room_, bytes);
   }
 
-  void trim_to(std::uint64_t allowed) const {
+  VKX_COLD void trim_to(std::uint64_t allowed) const {
     namespace fs = std::filesystem;
     struct listed {
       fs::file_time_type used;
       std::uint64_t bytes;
-      fs::path path;
+      std::size_t name;
     };
-    std::vector<listed> files;
+    small_vector<std::string> names;
+    small_vector<listed> files;
     std::error_code gone;  // another process may be trimming too
     for (const fs::directory_entry& each : fs::directory_iterator(folder_)) {
+      const std::string& name = names.push_back(each.path().filename().string());
       // Entries, and the drafts of processes that were killed. Anything else is not vkx's to remove.
-      if (each.path().filename().string().find(extension) == std::string::npos) continue;
+      if (name.find(extension) == std::string::npos) continue;
       const std::uint64_t bytes = each.file_size(gone);
-      if (!gone) files.push_back({each.last_write_time(gone), blocks_for(bytes), each.path()});
+      if (!gone) files.push_back({each.last_write_time(gone), blocks_for(bytes), names.size() - 1});
     }
-    std::sort(files.begin(), files.end(), [](const listed& a, const listed& b) { return a.used > b.used; });
+    if (files.empty()) return;
+    // Unlike std::sort, this is not compiled again in every file of a header-only program.
+    std::qsort(files.data(), files.size(), sizeof(listed), [](const void* a, const void* b) {
+      const fs::file_time_type first = static_cast<const listed*>(a)->used;
+      const fs::file_time_type second = static_cast<const listed*>(b)->used;
+      return first > second ? -1 : first < second ? 1 : 0;
+    });
     std::uint64_t total = 0;
     for (const listed& each : files) {
       total += each.bytes;
-      if (total > allowed) fs::remove(each.path, gone);
+      if (total > allowed) fs::remove(folder_ / names[each.name], gone);
     }
   }
 

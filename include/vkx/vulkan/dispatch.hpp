@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
-#include <span>
-#include <vector>
 
 #include "vkx/codegen/dispatch_plan.hpp"
 #include "vkx/core/bad_index.hpp"
@@ -31,7 +29,7 @@ class dispatch_recorder {
     std::optional<lease> spill;
     if (next_.arguments.size() > pushed_words) {
       const allocation& place = spill.emplace(memory_.take(memory_role::staging, spill_bytes)).place;
-      place.block->write(place.offset, std::as_bytes(std::span(next_.arguments).subspan(pushed_words)));
+      place.block->write(place.offset, array_ref(next_.arguments).from(pushed_words).bytes());
     }
     bind_all(spill ? *spill : nothing_spilled_, next_.buffers);
     std::optional<lease> bundle;
@@ -42,7 +40,8 @@ class dispatch_recorder {
   }
 
   void record(shader& code, const shader_job& job) {
-    next_.constants = {job.variant};
+    next_.constants.clear();
+    next_.constants.push_back(job.variant);
     bind_all(nothing_spilled_, job.buffers);
     dispatch(code, job.arguments, job.groups, job.buffers[0].window.length());
   }
@@ -50,19 +49,19 @@ class dispatch_recorder {
  private:
   static constexpr std::int64_t spill_bytes = std::int64_t{4} * spilled_words;
 
-  void dispatch(shader& code, std::span<const std::uint32_t> arguments, std::int64_t groups,
+  void dispatch(shader& code, array_ref<const std::uint32_t> arguments, std::int64_t groups,
                 std::int64_t bytes_moved) {
     dispatch_command work{code.name.c_str(), &code.layout, code.pipeline(next_.constants), groups};
     std::copy_n(arguments.begin(), std::min(arguments.size(), work.pushed.size()), work.pushed.begin());
     queue_.record(work, touches_, static_cast<std::uint64_t>(bytes_moved), ranges_);
   }
 
-  void bind(lease& memory, offset_range window, bool writes) {
+  VKX_OUTLINE void bind(lease& memory, offset_range window, bool writes) {
     ranges_.push_back(memory.range(window));
     touches_.push_back({&memory.used, writes});
   }
 
-  void bind_all(lease& spill, std::span<const shader_job::buffer> buffers) {
+  void bind_all(lease& spill, array_ref<const shader_job::buffer> buffers) {
     ranges_.clear();
     touches_.clear();
     bind(spill, {0, spill_bytes - 1}, false);
@@ -73,7 +72,7 @@ class dispatch_recorder {
     }
   }
 
-  void bind_bundle(lease& together) {
+  VKX_COLD void bind_bundle(lease& together) {
     std::int64_t filled = 0;
     for (const shader_job::buffer& each : next_.bundled) {
       lease& from = lease_of(*each.memory);
@@ -89,8 +88,8 @@ class dispatch_recorder {
   device_memory& memory_;
   lease nothing_spilled_;  // a descriptor must be valid even if the shader does not read it
   dispatch_plan next_;
-  std::vector<vk::DescriptorBufferInfo> ranges_;
-  std::vector<touch> touches_;
+  small_vector<vk::DescriptorBufferInfo> ranges_;
+  small_vector<touch> touches_;
 };
 
 }  // namespace vkx::detail::vulkan

@@ -56,12 +56,12 @@ class dispatcher {
     VKX_LOADER_FUNCTIONS(VKX_LOAD)
   }
 
-  void load(vk::Instance instance) {
+  VKX_COLD void load(vk::Instance instance) {
     const auto find = [&](const char* name) { return root_(static_cast<VkInstance>(instance), name); };
     VKX_INSTANCE_FUNCTIONS(VKX_LOAD)
   }
 
-  void load(vk::Device device) {
+  VKX_COLD void load(vk::Device device) {
     const auto find = [&](const char* name) {
       return vkGetDeviceProcAddr(static_cast<VkDevice>(device), name);
     };
@@ -73,7 +73,7 @@ class dispatcher {
   static constexpr std::size_t getVkHeaderVersion() { return VK_HEADER_VERSION; }
 
  private:
-  static entry_point intercepted(const char* name, PFN_vkVoidFunction found) {
+  VKX_COLD static entry_point intercepted(const char* name, PFN_vkVoidFunction found) {
     const auto real = reinterpret_cast<entry_point>(found);
     const auto intercept = settings_for_vulkan.intercept;
     return real == nullptr || intercept == nullptr ? real : intercept(name, real);

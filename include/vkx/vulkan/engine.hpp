@@ -14,12 +14,12 @@ namespace vkx::detail::vulkan {
 
 class engine {
  public:
-  engine(const context& gpu, retired_memory& retired, std::atomic<std::int64_t>& compilations)
+  VKX_COLD engine(const context& gpu, retired_memory& retired, std::atomic<std::int64_t>& compilations)
       : queue(gpu), memory(gpu, queue, retired), shaders(gpu, compilations), recorder(gpu, queue, memory) {}
   engine(const engine&) = delete;
   engine& operator=(const engine&) = delete;
 
-  ~engine() {
+  VKX_COLD ~engine() {
     try {
       step([&](device_lock& lock) { queue.wait_for_all(lock); });
     } catch (const device_error&) {  // what cannot be submitted is dropped
@@ -31,24 +31,7 @@ class engine {
   /// throws. If memory runs out, it is called once more, after the pools have been freed.
   template <std::invocable<device_lock&> Work>
   void step(const Work& work) {
-    const bool is_guarded = exit_guard::guard_this_thread();
-    device_lock lock(guard_);
-    const auto attempt = [&] {
-      memory.limit_retired(lock);
-      queue.make_room(lock);
-      work(lock);
-    };
-    try {
-      attempt();
-    } catch (const out_of_memory&) {
-      memory.reclaim(lock);
-      attempt();
-    }
-    try {
-      if (queue.should_submit()) queue.submit(lock);
-      if (!is_guarded) queue.wait_for_submitted(lock);
-    } catch (const out_of_memory&) {  // the work is recorded, so it has succeeded; a later step submits it
-    }
+    run_step(&work, [](const void* own, device_lock& lock) { (*static_cast<const Work*>(own))(lock); });
   }
 
   void wait_for_submitted() noexcept {
@@ -66,6 +49,27 @@ class engine {
   dispatch_recorder recorder;
 
  private:
+  VKX_OUTLINE void run_step(const void* work, void (*call)(const void*, device_lock&)) {
+    const bool is_guarded = exit_guard::guard_this_thread();
+    device_lock lock(guard_);
+    const auto attempt = [&] {
+      memory.limit_retired(lock);
+      queue.make_room(lock);
+      call(work, lock);
+    };
+    try {
+      attempt();
+    } catch (const out_of_memory&) {
+      memory.reclaim(lock);
+      attempt();
+    }
+    try {
+      if (queue.should_submit()) queue.submit(lock);
+      if (!is_guarded) queue.wait_for_submitted(lock);
+    } catch (const out_of_memory&) {  // the work is recorded, so it has succeeded; a later step submits it
+    }
+  }
+
   std::mutex guard_;
 };
 

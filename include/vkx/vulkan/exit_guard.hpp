@@ -1,10 +1,11 @@
 // Lets submitted work finish before the process exits: a driver's threads crash if it is unloaded under them.
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <mutex>
 #include <utility>
-#include <vector>
+
+#include "vkx/core/small_vector.hpp"
 
 namespace vkx::detail::vulkan {
 
@@ -12,10 +13,18 @@ namespace vkx::detail::vulkan {
 /// the one safe moment to wait.
 class exit_guard {
  public:
-  /// `wait` must not throw.
-  static void add(std::function<void()> wait) {
+  /// What has work to wait for.
+  class worker {
+   public:
+    virtual void wait_for_submitted() noexcept = 0;
+
+   protected:
+    ~worker() = default;
+  };
+
+  VKX_COLD static void add(std::weak_ptr<worker> watched) {
     const std::lock_guard lock(shared().guard);
-    shared().waits.push_back(std::move(wait));
+    shared().workers.push_back(std::move(watched));
   }
 
   /// Returns false if it is too late for that: the caller is a destructor, and must wait by itself.
@@ -25,18 +34,20 @@ class exit_guard {
     return true;
   }
 
-  ~exit_guard() {
+  VKX_COLD ~exit_guard() {
     has_thread_ended = true;
     std::unique_lock lock(shared().guard);
-    const std::vector<std::function<void()>> waits = shared().waits;
+    const small_vector<std::weak_ptr<worker>> workers = shared().workers;
     lock.unlock();
-    for (const auto& wait : waits) wait();
+    for (const std::weak_ptr<worker>& each : workers) {
+      if (const auto alive = each.lock()) alive->wait_for_submitted();
+    }
   }
 
  private:
   struct registry {
     std::mutex guard;
-    std::vector<std::function<void()>> waits;
+    small_vector<std::weak_ptr<worker>> workers;
   };
 
   static registry& shared() {

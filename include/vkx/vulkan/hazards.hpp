@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+
+#include "vkx/core/array_ref.hpp"
 
 namespace vkx::detail::vulkan {
 
@@ -22,7 +23,7 @@ struct touch {
 class hazard_tracker {
  public:
   /// Notes a command of that batch, and returns whether a barrier must precede it.
-  bool admit(std::span<const touch> touches, std::uint64_t batch) {
+  bool admit(array_ref<const touch> touches, std::uint64_t batch) {
     bool conflicts = false;
     for (const auto [memory, writes] : touches) {
       conflicts = conflicts || memory->write_epoch == epoch_ || (writes && memory->read_epoch == epoch_);

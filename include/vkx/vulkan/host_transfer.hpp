@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <utility>
 
 #include "vkx/vulkan/engine.hpp"
@@ -15,12 +14,12 @@ namespace vkx::detail::vulkan {
 inline constexpr std::size_t chunk_bytes = std::size_t{8} << 20;
 
 template <class Byte>
-std::span<Byte> chunk_of(std::span<Byte> bytes, std::size_t start) {
-  return bytes.subspan(start, std::min(chunk_bytes, bytes.size() - start));
+array_ref<Byte> chunk_of(array_ref<Byte> bytes, std::size_t start) {
+  return bytes.from(start).first(std::min(chunk_bytes, bytes.size() - start));
 }
 
 /// `to` must be unused so far, so this need not wait for earlier work, on the host or on the device.
-inline void upload(engine& gpu, lease& to, std::span<const std::byte> bytes) {
+VKX_COLD void upload(engine& gpu, lease& to, array_ref<const std::byte> bytes) {
   if (to.place.is_mapped()) return to.place.block->write(to.place.offset, bytes);
   for (std::size_t done = 0; done < bytes.size(); done += chunk_bytes) {
     const auto chunk = chunk_of(bytes, done);
@@ -37,9 +36,9 @@ inline void upload(engine& gpu, lease& to, std::span<const std::byte> bytes) {
 }
 
 /// Waits for the work that wrote `from`, and in any case for the batch `not_before`.
-inline void download(engine& gpu, lease& from, std::size_t offset, std::span<std::byte> bytes,
-                     std::uint64_t not_before) {
-  const auto read = [&](const lease& mapped, std::size_t start, std::span<std::byte> into) {
+VKX_COLD void download(engine& gpu, lease& from, std::size_t offset, array_ref<std::byte> bytes,
+                       std::uint64_t not_before) {
+  const auto read = [&](const lease& mapped, std::size_t start, array_ref<std::byte> into) {
     gpu.step(
         [&](device_lock& lock) { gpu.queue.wait_for(lock, std::max(mapped.used.write_batch, not_before)); });
     mapped.place.block->read(mapped.place.offset + start, into);

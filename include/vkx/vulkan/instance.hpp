@@ -1,13 +1,11 @@
 // Opens the Vulkan loader at run time, and makes an instance.
 #pragma once
 
-#include <vector>
-
 #include "vkx/vulkan/dispatcher.hpp"
 
 namespace vkx::detail::vulkan {
 
-inline PFN_vkGetInstanceProcAddr open_loader() {
+VKX_COLD PFN_vkGetInstanceProcAddr open_loader() {
 #if VULKAN_HPP_ENABLE_DYNAMIC_LOADER_TOOL
 #if VK_HEADER_VERSION >= 301
   static const auto* const loader = new vk::detail::DynamicLoader;
@@ -26,7 +24,7 @@ inline PFN_vkGetInstanceProcAddr open_loader() {
 class instance {
  public:
   /// Throws if there is no loader or no driver.
-  instance() : calls(open_loader()) {
+  VKX_COLD instance() : calls(open_loader()) {
     if (calls.vkEnumerateInstanceVersion == nullptr)
       fail<device_error>("Vulkan", "the loader predates version 1.1");
 
@@ -38,7 +36,7 @@ class instance {
     application.apiVersion = VK_API_VERSION_1_2;
     vk::InstanceCreateInfo info;
     info.pApplicationInfo = &application;
-    std::vector<const char*> extensions;
+    small_vector<const char*> extensions;
     if (lists(offered, VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME)) {  // or MoltenVK stays hidden
       extensions.push_back(VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME);
       info.flags = vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR;
@@ -65,7 +63,7 @@ class instance {
     if (validates) forward_messages();
   }
 
-  std::vector<vk::PhysicalDevice> physical_devices() const {
+  small_vector<vk::PhysicalDevice> physical_devices() const {
     return enumerate<vk::PhysicalDevice>("vkEnumeratePhysicalDevices", [&](auto... out) {
       return handle.enumeratePhysicalDevices(out..., calls);
     });

@@ -11,12 +11,10 @@
 #include <utility>
 
 #include "vkx/expr/tensor.hpp"
-#include "vkx/vulkan/adoption.hpp"
+#include "vkx/vulkan/adopted_backend.hpp"
 
 namespace vkx {
 namespace detail {
-
-std::shared_ptr<backend> backend_on(const interop::application_device& given);
 
 inline adopted_device& require_adopted(std::string_view operation, const device& dev) {
   adopted_device* const adopted = backend_of(dev).as_adopted();
@@ -95,7 +93,3 @@ inline void signal(const device& adopted, VkSemaphore timeline, std::uint64_t va
 
 }  // namespace interop
 }  // namespace vkx
-
-#ifndef VKX_LINKS_VULKAN
-#include "vkx/vulkan/adopted_backend.hpp"
-#endif

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "vkx/vulkan/hazards.hpp"
 #include "vkx/vulkan/memory_block.hpp"
@@ -29,7 +28,7 @@ class retired_memory {
   /// The latest batch that waits for the application, which may use any tensor until then.
   std::atomic<std::uint64_t> shared_until{0};
 
-  void add(const allocation& unused, std::uint64_t last_batch) {
+  VKX_OUTLINE void add(const allocation& unused, std::uint64_t last_batch) {
     const std::lock_guard lock(guard_);
     entries_.push_back({unused, std::max(last_batch, shared_until.load())});
     count(entries_.back());
@@ -39,7 +38,7 @@ class retired_memory {
   void collect(std::uint64_t finished_batch) {
     const std::lock_guard lock(guard_);
     if (finished_batch < earliest_batch_) return;
-    std::erase_if(entries_, [&](const entry& each) {
+    entries_.erase_if([&](const entry& each) {
       if (each.last_batch > finished_batch) return false;
       each.place.block->ranges.give_back(each.place.offset, each.place.bytes);
       return true;
@@ -69,7 +68,7 @@ class retired_memory {
   }
 
   std::mutex guard_;
-  std::vector<entry> entries_;
+  small_vector<entry> entries_;
   std::uint64_t earliest_batch_ = never;
   std::uint64_t largest_ = 0;
   std::atomic<std::uint64_t> bytes_beside_largest_{0};

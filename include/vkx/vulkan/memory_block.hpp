@@ -4,8 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
-#include <vector>
 
 #include "vkx/vulkan/context.hpp"
 #include "vkx/vulkan/free_ranges.hpp"
@@ -16,7 +14,8 @@ enum class memory_role : std::uint8_t { tensors, staging };
 
 class memory_block {
  public:
-  memory_block(const context& gpu, memory_role role, std::uint64_t bytes) : ranges(bytes), gpu_(gpu) {
+  VKX_COLD memory_block(const context& gpu, memory_role role, std::uint64_t bytes)
+      : ranges(bytes), gpu_(gpu) {
     using use = vk::BufferUsageFlagBits;
     const char* const name = role == memory_role::tensors ? "vkx tensors" : "vkx staging";
     vk::BufferCreateInfo info;
@@ -55,14 +54,14 @@ class memory_block {
   bool is_mapped() const { return mapped_ != nullptr; }
 
   /// These two need mapped memory that the device is done with, and no lock.
-  void write(std::uint64_t offset, std::span<const std::byte> bytes) const {
+  void write(std::uint64_t offset, array_ref<const std::byte> bytes) const {
     std::memcpy(mapped_ + offset, bytes.data(), bytes.size());
     if (is_coherent_) return;
     const vk::MappedMemoryRange written = whole_atoms(offset, bytes.size());
     check(gpu_.device.flushMappedMemoryRanges(1, &written, gpu_.calls), "vkFlushMappedMemoryRanges");
   }
 
-  void read(std::uint64_t offset, std::span<std::byte> bytes) const {
+  void read(std::uint64_t offset, array_ref<std::byte> bytes) const {
     if (!is_coherent_) {
       const vk::MappedMemoryRange stale = whole_atoms(offset, bytes.size());
       check(gpu_.device.invalidateMappedMemoryRanges(1, &stale, gpu_.calls),
@@ -80,7 +79,7 @@ class memory_block {
   };
 
   /// The properties to look for, best first. The last one exists on every device.
-  std::vector<vk::MemoryPropertyFlags> wishes(memory_role role) const {
+  small_vector<vk::MemoryPropertyFlags> wishes(memory_role role) const {
     const auto cached = property::eHostVisible | property::eHostCached;  // the host reads the rest slowly
     if (role == memory_role::staging)
       return {cached | property::eHostCoherent, cached, property::eHostVisible | property::eHostCoherent};
@@ -90,7 +89,7 @@ class memory_block {
             property::eDeviceLocal};
   }
 
-  choice choose_type(memory_role role, const vk::MemoryRequirements& needs) const {
+  VKX_COLD choice choose_type(memory_role role, const vk::MemoryRequirements& needs) const {
     const vk::PhysicalDeviceMemoryProperties& memory = gpu_.can.memory;
     for (const vk::MemoryPropertyFlags wish : wishes(role)) {
       for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <list>
+#include <memory>
 #include <optional>
 
 #include "vkx/vulkan/lease.hpp"
@@ -18,7 +18,8 @@ class memory_pool {
 
   /// From the blocks that exist.
   std::optional<allocation> reuse(std::uint64_t bytes) {
-    for (memory_block& block : blocks_) {
+    for (const owned_block& each : blocks_) {
+      memory_block& block = *each;
       // A small tensor must not pin a block that was made for a huge one.
       if (block.ranges.capacity() > std::max(block_bytes_, 2 * bytes)) continue;
       if (const auto offset = block.ranges.take(bytes))
@@ -28,18 +29,19 @@ class memory_pool {
   }
 
   /// From a new block, which is smaller than usual if memory is short.
-  allocation grow(std::uint64_t bytes) {
+  VKX_COLD allocation grow(std::uint64_t bytes) {
     // A few larger blocks stay, or a loop over tensors of different sizes would allocate at every step.
     int spared = 0;
-    blocks_.remove_if([&](const memory_block& block) {
-      return block.ranges.is_all_free() && (block.ranges.capacity() < bytes || ++spared > 2);
+    blocks_.erase_if([&](const owned_block& block) {
+      return block->ranges.is_all_free() && (block->ranges.capacity() < bytes || ++spared > 2);
     });
     if (blocks_.size() >= gpu_.can.max_allocations / 2) {  // the other pool may want as many
       fail<out_of_memory>("vkAllocateMemory", "the device allows ", gpu_.can.max_allocations, " allocations");
     }
     for (std::uint64_t roomy = block_bytes_;; roomy /= 2) {
       try {
-        memory_block& block = blocks_.emplace_back(gpu_, role_, std::max(roomy, bytes));
+        memory_block& block =
+            *blocks_.push_back(std::make_unique<memory_block>(gpu_, role_, std::max(roomy, bytes)));
         return {&block, block.buffer(), block.ranges.take(bytes).value(), bytes};
       } catch (const out_of_memory&) {
         if (roomy <= bytes) throw;
@@ -48,18 +50,23 @@ class memory_pool {
   }
 
   bool owns(vk::Buffer buffer) const {
-    return std::ranges::count(blocks_, buffer, &memory_block::buffer) > 0;
+    for (const owned_block& block : blocks_) {
+      if (block->buffer() == buffer) return true;
+    }
+    return false;
   }
 
-  void release_empty_blocks() {
-    blocks_.remove_if([](const memory_block& block) { return block.ranges.is_all_free(); });
+  VKX_COLD void release_empty_blocks() {
+    blocks_.erase_if([](const owned_block& block) { return block->ranges.is_all_free(); });
   }
 
  private:
+  using owned_block = std::unique_ptr<memory_block>;
+
   const context& gpu_;
   memory_role role_;
   std::uint64_t block_bytes_;
-  std::list<memory_block> blocks_;
+  small_vector<owned_block> blocks_;
 };
 
 }  // namespace vkx::detail::vulkan

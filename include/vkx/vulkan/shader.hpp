@@ -3,11 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "vkx/vulkan/compiler.hpp"
 #include "vkx/vulkan/descriptors.hpp"
@@ -36,8 +34,8 @@ inline vk::Result keeping_for_good(const auto& create) {
 
 class shader {
  public:
-  shader(const context& gpu, disk_cache& disk, std::string own_name, const spirv& code,
-         const descriptor_layout& own_layout)
+  VKX_COLD shader(const context& gpu, disk_cache& disk, std::string own_name, const spirv& code,
+                  const descriptor_layout& own_layout)
       : name(std::move(own_name)),
         layout(own_layout),
         gpu_(gpu),
@@ -55,15 +53,22 @@ class shader {
   const descriptor_layout& layout;
 
   /// `constants[i]` is the value of specialization constant `i`.
-  vk::Pipeline pipeline(const std::vector<std::uint32_t>& constants) {
-    auto known = pipelines_.find(constants);
-    if (known == pipelines_.end()) known = pipelines_.emplace(constants, specialise(constants)).first;
-    return *known->second;
+  vk::Pipeline pipeline(const small_vector<std::uint32_t>& constants) {
+    const std::string_view wanted = bytes_of(constants.data(), constants.size());
+    for (const variant& each : variants_) {  // each took a compilation, so there are few
+      if (each.constants == wanted) return *each.pipeline;
+    }
+    return *variants_.push_back({std::string(wanted), specialise(constants)}).pipeline;
   }
 
  private:
+  struct variant {
+    std::string constants;
+    owned<vk::Pipeline> pipeline;
+  };
+
   /// Each pipeline has a driver's cache of its own, so processes have nothing to merge, or to save at exit.
-  owned<vk::Pipeline> specialise(const std::vector<std::uint32_t>& constants) const {
+  VKX_COLD owned<vk::Pipeline> specialise(const small_vector<std::uint32_t>& constants) const {
     const std::string key = join({pipeline_key_, bytes_of(constants.data(), constants.size())});
     const std::optional<std::string> saved = disk_.find(key);
     vk::PipelineCacheCreateInfo info;
@@ -79,9 +84,9 @@ class shader {
     return made;
   }
 
-  owned<vk::Pipeline> create_pipeline(const std::vector<std::uint32_t>& constants,
-                                      vk::PipelineCache cache) const {
-    std::vector<vk::SpecializationMapEntry> entries(constants.size());
+  VKX_COLD owned<vk::Pipeline> create_pipeline(const small_vector<std::uint32_t>& constants,
+                                               vk::PipelineCache cache) const {
+    small_vector<vk::SpecializationMapEntry> entries(constants.size());
     for (std::uint32_t i = 0; i < entries.size(); ++i) {
       entries[i].constantID = i;
       entries[i].offset = 4 * i;
@@ -105,7 +110,7 @@ class shader {
             }};
   }
 
-  void save(const std::string& key, vk::PipelineCache cache) const {
+  VKX_COLD void save(const std::string& key, vk::PipelineCache cache) const {
     std::size_t bytes = 0;
     const auto fetch = [&](void* to) {
       return gpu_.device.getPipelineCacheData(cache, &bytes, to, gpu_.calls) == vk::Result::eSuccess;
@@ -119,7 +124,7 @@ class shader {
   disk_cache& disk_;
   std::string pipeline_key_;
   owned<vk::ShaderModule> module_;
-  std::map<std::vector<std::uint32_t>, owned<vk::Pipeline>> pipelines_;
+  small_vector<variant> variants_;
 };
 
 }  // namespace vkx::detail::vulkan

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <string>
-#include <unordered_map>
 
 #include "vkx/codegen/glsl_shader.hpp"
 #include "vkx/vulkan/shader.hpp"
@@ -37,31 +37,34 @@ class shader_cache {
   }
 
  private:
-  shader* from_source(const char* kind, const shader_source& source, std::uint32_t buffers) {
+  VKX_COLD shader* from_source(const char* kind, const shader_source& source, std::uint32_t buffers) {
     const capabilities& can = gpu_.can;
     if ((source.uses_float64 && !can.has_float64) || (source.uses_int64 && !can.has_int64)) return nullptr;
-    if (const auto known = by_source_.find(source.text); known != by_source_.end()) return &known->second;
+    if (const auto known = by_source_.find(source.text); known != by_source_.end()) return known->second;
 
     const std::string name = join({"vkx ", kind, " ", fingerprint(source.text).substr(0, 8)});
     spirv code = spirv_for(name, source.text);
     complete_precise(code);
     request_float_controls(code, can.float32, source.uses_float64 ? can.float64 : float_controls{});
-    const descriptor_layout& layout = layouts_.try_emplace(buffers, gpu_, buffers).first->second;
-    return &by_source_.try_emplace(source.text, gpu_, disk_, name, code, layout).first->second;
+    while (layouts_.size() <= buffers) layouts_.push_back(nullptr);
+    std::unique_ptr<descriptor_layout>& layout = layouts_[buffers];
+    if (!layout) layout = std::make_unique<descriptor_layout>(gpu_, buffers);
+    return by_source_[source.text] =
+               shaders_.push_back(std::make_unique<shader>(gpu_, disk_, name, code, *layout)).get();
   }
 
   /// The key holds the whole source, so another version of vkx shares an entry only if it prints the same.
-  spirv spirv_for(const std::string& name, const std::string& source) {
+  VKX_COLD spirv spirv_for(const std::string& name, const std::string& source) {
     const std::string key = join({compiler_options, "\n", source});
     if (const auto saved = disk_.find(key)) {
       spirv code(saved->size() / 4);
       std::memcpy(code.data(), saved->data(), 4 * code.size());
-      log_line("found '", name, "' in the shader cache");
+      log_line({"found '", name, "' in the shader cache"});
       return code;
     }
     spirv code = compile_glsl(source);
     ++compilations_;
-    log_line("compiled '", name, "' for '", gpu_.can.name, "'");
+    log_line({"compiled '", name, "' for '", gpu_.can.name, "'"});
     disk_.store(key, bytes_of(code.data(), code.size()));
     return code;
   }
@@ -69,9 +72,10 @@ class shader_cache {
   const context& gpu_;
   std::atomic<std::int64_t>& compilations_;
   disk_cache disk_;
-  std::map<std::uint32_t, descriptor_layout> layouts_;
-  std::unordered_map<std::string, shader> by_source_;
-  std::unordered_map<std::string, shader*> by_key_;
+  small_vector<std::unique_ptr<descriptor_layout>> layouts_;  // by their number of buffers
+  small_vector<std::unique_ptr<shader>> shaders_;
+  std::map<std::string, shader*> by_source_;
+  std::map<std::string, shader*> by_key_;
   std::string key_;  // a member, so that a warm call allocates nothing
 };
 

@@ -4,13 +4,14 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <vector>
+#include <initializer_list>
+#include <utility>
 
 #include "vkx/vulkan/capabilities.hpp"
 
 namespace vkx::detail::vulkan {
 
-using spirv = std::vector<std::uint32_t>;
+using spirv = small_vector<std::uint32_t>;
 
 /// A place in a module. An instruction's first word holds its length and its opcode.
 struct spirv_cursor {
@@ -46,28 +47,39 @@ struct spirv_cursor {
     while (!is(op)) advance();
   }
 
-  spirv::iterator at;
+  std::uint32_t* at;
 };
+
+inline void append_words(spirv& to, std::initializer_list<std::uint32_t> words) {
+  to.append(words.begin(), words.size());
+}
+
+VKX_COLD void insert_words(spirv& module, const spirv_cursor& place, const spirv& words) {
+  spirv longer(module.data(), static_cast<std::size_t>(place.at - module.begin()));
+  longer.append(words.data(), words.size());
+  longer.append(place.at, static_cast<std::size_t>(module.end() - place.at));
+  module = std::move(longer);
+}
 
 /// glslang applies `precise` to operators, but not to `fma` or conversions. Mesa may then split an `fma` and
 /// reassociate the parts, or drop a conversion to a narrower type and back, with the rounding that it does.
-inline void complete_precise(spirv& module) {
+VKX_COLD void complete_precise(spirv& module) {
   constexpr std::uint32_t no_contraction = 42;
   spirv decorations;
   for (spirv_cursor next(module); next.at != module.end(); next.advance()) {
     if (next.is_fma() || next.is_float_conversion()) {
-      decorations.insert(decorations.end(),
-                         {spirv_cursor::first_word(spirv_cursor::decorate, 3), next.at[2], no_contraction});
+      append_words(decorations,
+                   {spirv_cursor::first_word(spirv_cursor::decorate, 3), next.at[2], no_contraction});
     }
   }
   spirv_cursor annotations(module);
   annotations.advance_to(spirv_cursor::decorate);  // every binding has some
-  module.insert(annotations.at, decorations.begin(), decorations.end());
+  insert_words(module, annotations, decorations);
 }
 
 /// Asks the driver to keep NaN, infinities and signed zeros, and to round to nearest, where it can.
-inline void request_float_controls(spirv& module, const float_controls& float32,
-                                   const float_controls& float64) {
+VKX_COLD void request_float_controls(spirv& module, const float_controls& float32,
+                                     const float_controls& float64) {
   using cursor = spirv_cursor;
   struct feature {
     bool float_controls::*is_offered;
@@ -85,21 +97,21 @@ inline void request_float_controls(spirv& module, const float_controls& float32,
   constexpr std::uint32_t set_mode = cursor::first_word(cursor::execution_mode, 4);
   for (const auto [is_offered, capability, mode] : features) {
     if (float32.*is_offered || float64.*is_offered) {
-      declarations.insert(declarations.end(), {cursor::first_word(cursor::capability, 2), capability});
+      append_words(declarations, {cursor::first_word(cursor::capability, 2), capability});
     }
-    if (float32.*is_offered) modes.insert(modes.end(), {set_mode, main_id, mode, 32});
-    if (float64.*is_offered) modes.insert(modes.end(), {set_mode, main_id, mode, 64});
+    if (float32.*is_offered) append_words(modes, {set_mode, main_id, mode, 32});
+    if (float64.*is_offered) append_words(modes, {set_mode, main_id, mode, 64});
   }
   if (modes.empty()) return;
   std::array<std::uint32_t, 7> extension{cursor::first_word(cursor::extension, 7)};
   std::memcpy(&extension[1], "SPV_KHR_float_controls", sizeof "SPV_KHR_float_controls");
-  declarations.insert(declarations.end(), extension.begin(), extension.end());
+  declarations.append(extension.data(), extension.size());
 
   entry.advance();
-  module.insert(entry.at, modes.begin(), modes.end());
+  insert_words(module, entry, modes);
   cursor preamble(module);
   while (preamble.is(cursor::capability)) preamble.advance();
-  module.insert(preamble.at, declarations.begin(), declarations.end());
+  insert_words(module, preamble, declarations);
 }
 
 }  // namespace vkx::detail::vulkan

@@ -5,11 +5,9 @@
 #include <array>
 #include <complex>
 #include <cstdint>
-#include <vector>
 
 #include "vkx/core/walk.hpp"
-#include "vkx/expr/evaluation.hpp"
-#include "vkx/linalg/factored.hpp"
+#include "vkx/linalg/factor.hpp"
 #include "vkx/linalg/gpu.hpp"
 #include "vkx/runtime/fallback.hpp"
 #include "vkx/runtime/kept_launch.hpp"
@@ -91,9 +89,9 @@ VKX_DEFINITION factored factor(evaluation& context, const launch& operand, const
            task.exponents.type == dtype::float32 ? static_cast<const void*>(&one_in_float) : &one_in_double);
       fill_with_zeros(executor, task.exponents);
     }
-    return std::vector{regarded_as(task.mantissas, batch), regarded_as(task.exponents, batch),
-                       regarded_as(task.matrices, operand.space.extents),
-                       regarded_as(task.permutation, followed_by(batch, {n}))};
+    return small_vector<view>{regarded_as(task.mantissas, batch), regarded_as(task.exponents, batch),
+                              regarded_as(task.matrices, operand.space.extents),
+                              regarded_as(task.permutation, followed_by(batch, {n}))};
   });
   return {results[0], results[1], results[2], results[3]};
 }
@@ -105,12 +103,12 @@ VKX_DEFINITION view solve_with(backend& executor, const lu_code& code, const fac
 
   // The walk runs over whole matrices. Its innermost axis is one task, and any others are looped over.
   const std::array<const view*, 4> whole{&lu.factors, &lu.permutation, &sides, &solutions};
-  std::vector<view> corners;
+  small_vector<view> corners;
   for (const view* each : whole) {
     const std::size_t axes = each->extents.size() - (each == &lu.permutation ? 1 : 2);
-    view& corner = corners.emplace_back(*each);
-    corner.extents = std::span(each->extents.data(), axes);
-    corner.strides = std::span(each->strides.data(), axes);
+    view& corner = corners.push_back(*each);
+    corner.extents = array_ref(each->extents.data(), axes);
+    corner.strides = array_ref(each->strides.data(), axes);
   }
   const walk plan = plan_walk(batch_extents(space.extents), std::array<const view*, 1>{&corners[3]},
                               std::array<const view*, 3>{corners.data(), &corners[1], &corners[2]});

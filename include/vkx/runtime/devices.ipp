@@ -9,14 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "vkx/core/device.hpp"
-#include "vkx/core/discovery.hpp"
 #include "vkx/core/log.hpp"
 #include "vkx/cpu/backend.hpp"
-
-#if !defined(VKX_NO_VULKAN) && !defined(VKX_LINKS_VULKAN)
+#include "vkx/runtime/devices.hpp"
 #include "vkx/vulkan/discover.hpp"
-#endif
 
 namespace vkx {
 namespace detail {
@@ -91,7 +87,7 @@ VKX_COLD device named_device(std::string_view name) {
 }
 
 VKX_COLD device announced(device chosen, std::string_view reason) {
-  log_line("the default device is '", chosen.name(), "': ", reason);
+  log_line({"the default device is '", chosen.name(), "': ", reason});
   return chosen;
 }
 
@@ -107,7 +103,7 @@ VKX_DEFINITION device choose_device() {
       if (candidate->is_hardware())
         return announced(device(candidate->open()), "it is the best GPU that opens");
     } catch (const device_error& cause) {  // the next one, or the CPU, gives the same answers
-      log_line("a GPU does not open: ", cause.what());
+      log_line({"a GPU does not open: ", cause.what()});
       why_cpu = "no GPU opens";
     }
   }

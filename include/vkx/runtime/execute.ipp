@@ -3,18 +3,16 @@
 
 #include <array>
 #include <cstddef>
-#include <span>
-#include <vector>
 
-#include "vkx/core/launch.hpp"
 #include "vkx/core/overlap.hpp"
 #include "vkx/cpu/operand_blocks.hpp"
+#include "vkx/runtime/execute.hpp"
 #include "vkx/runtime/fallback.hpp"
 #include "vkx/runtime/kept_launch.hpp"
 
 namespace vkx::detail {
 
-VKX_OUTLINE void run_on_cpu_instead(backend& executor, const launch& work) {
+VKX_COLD void run_on_cpu_instead(backend& executor, const launch& work) {
   const auto run = [&](cpu_stand_ins& host) {
     const view_list inputs(work.inputs, cpu_stand_ins::input);
     const view_list outputs(work.outputs, [&](const view& output) { return host.output(output); });
@@ -46,7 +44,7 @@ VKX_DEFINITION view evaluate_launch(backend& executor, launch work, dtype type) 
   return result;
 }
 
-VKX_OUTLINE void execute_through_temporaries(backend& executor, const launch& work) {
+VKX_COLD void execute_through_temporaries(backend& executor, const launch& work) {
   const view_list temporaries(
       work.outputs, [&](const view& output) { return allocate_view(executor, output, output.type); });
   launch redirected = work;
@@ -76,8 +74,8 @@ VKX_DEFINITION void execute(backend& executor, const launch& work) {
   execute_apart(executor, work);
 }
 
-VKX_DEFINITION void check_assignment(std::span<const view* const> targets,
-                                     std::span<const domain* const> sources) {
+VKX_DEFINITION void check_assignment(array_ref<const view* const> targets,
+                                     array_ref<const domain* const> sources) {
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const view& target = *targets[i];
     if (target.extents != targets[0]->extents) {

@@ -1,0 +1,15 @@
+// The part of vkx::compiled that needs no back end: shapes, views, tracing and the bookkeeping of
+// expressions.
+#include "vkx/codegen/trace.ipp"
+#include "vkx/core/axis_map.ipp"
+#include "vkx/core/error.ipp"
+#include "vkx/core/shape.ipp"
+#include "vkx/core/view.ipp"
+#include "vkx/cpu/threads.ipp"
+#include "vkx/expr/axes.ipp"
+#include "vkx/expr/evaluation.ipp"
+#include "vkx/expr/joining.ipp"
+#include "vkx/expr/nodes.ipp"
+#include "vkx/expr/nonzero.ipp"
+#include "vkx/expr/view_nodes.ipp"
+#include "vkx/runtime/transfer.ipp"

@@ -1,0 +1,77 @@
+// Adds the instructions for what tracing lanes do.
+#pragma once
+
+#include <utility>
+
+#include "vkx/codegen/program.hpp"
+#include "vkx/codegen/trace.hpp"
+
+namespace vkx::detail {
+
+inline thread_local program* recording = nullptr;
+
+constexpr bool has_two_words(dtype type) { return facts(type).bytes == 8; }
+
+inline value_id record_word(instruction::form what, std::uint64_t word, value_id whole = -1) {
+  return recording->add({.what = what, .type = dtype::uint32, .operands = {whole, -1, -1}, .literal = word});
+}
+
+/// Part 0 or 1 of an element, from the input words or the scalar words that start at `first`.
+VKX_OUTLINE value_id record_words(instruction::form source, dtype type, std::uint64_t first,
+                                  std::size_t part) {
+  if (has_two_words(type)) {
+    const value_id low = record_word(source, first + 2 * part);
+    const value_id high = record_word(source, first + 2 * part + 1);
+    return recording->add({.what = instruction::form::join, .type = type, .operands = {low, high, -1}});
+  }
+  const value_id word = record_word(source, first + part);
+  return type == dtype::uint32 ? word : record_operation(primitive::reinterpret, type, word);
+}
+
+VKX_DEFINITION value_id record_constant(dtype type, std::uint64_t bits) {
+  return recording->add({.what = instruction::form::constant, .type = type, .literal = bits});
+}
+
+VKX_DEFINITION value_id record_argument(dtype type, std::uint64_t bits) {
+  const std::size_t first = recording->scalar_words.size();
+  recording->scalar_words.push_back(static_cast<std::uint32_t>(bits));
+  if (has_two_words(type)) recording->scalar_words.push_back(static_cast<std::uint32_t>(bits >> 32));
+  return record_words(instruction::form::scalar, type, first, 0);
+}
+
+VKX_DEFINITION value_id record_operation(primitive op, dtype type, value_id a, value_id b, value_id c) {
+  return recording->add({instruction::form::operation, type, op, {a, b, c}});
+}
+
+VKX_DEFINITION value_id record_branch(dtype type, value_id rare, value_id usual, value_id slow) {
+  return recording->add({.what = instruction::form::branch, .type = type, .operands = {rare, usual, slow}});
+}
+
+VKX_DEFINITION trace_port::trace_port(program& target, const trace_arguments& arguments, std::size_t outputs)
+    : target_(target), arguments_(arguments) {
+  target.outputs.resize(outputs);
+  outer_ = std::exchange(recording, &target);
+}
+
+VKX_DEFINITION trace_port::~trace_port() { recording = outer_; }
+
+VKX_DEFINITION value_id trace_port::record_input(dtype type, std::size_t input, std::size_t part) const {
+  const auto operand = static_cast<std::uint64_t>(arguments_.input_operands[input]);
+  return record_words(instruction::form::input, type, 4 * operand, part);
+}
+
+VKX_DEFINITION value_id trace_port::record_scalar(dtype type, std::size_t slot, std::size_t part) const {
+  const auto first = static_cast<std::uint64_t>(arguments_.scalar_words[slot]);
+  return record_words(instruction::form::scalar, type, first, part);
+}
+
+VKX_DEFINITION void trace_port::record_output(dtype type, std::size_t output, value_id x) const {
+  small_vector<value_id>& words = target_.outputs[output];
+  if (has_two_words(type)) {
+    for (const std::uint64_t half : {0U, 1U}) words.push_back(record_word(instruction::form::half, half, x));
+  } else {
+    words.push_back(type == dtype::uint32 ? x : record_operation(primitive::reinterpret, dtype::uint32, x));
+  }
+}
+
+}  // namespace vkx::detail
