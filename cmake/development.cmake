@@ -16,6 +16,9 @@ if(VKX_HAS_MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
 
+# With more room, g++ collects its garbage seldom or never.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
+
 # Makes `name` a precompiled `header`, for targets that link the same libraries and have the same options.
 function(add_precompiled_header name header)
   file(CONFIGURE OUTPUT nothing.cpp CONTENT "")

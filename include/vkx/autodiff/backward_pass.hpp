@@ -38,14 +38,32 @@ leaf_node<T> leaf_of(view elements) {
 template <class Node>
 using gradient_t = compute_t<typename Node::value_type>;
 
-template <class Owner>
-class backward_pass {
- public:
-  backward_pass(backend& executor, std::size_t variables) : context(executor), gradients(variables) {}
+/// The part of a pass that is the same for every function, and so is compiled once for them all.
+struct gradient_totals {
+  VKX_OUTLINE gradient_totals(backend& executor, std::size_t variables)
+      : context(executor), totals(variables) {}
+  VKX_OUTLINE ~gradient_totals() = default;
 
   /// Also serves the forward values, so a reduction that both directions need runs once.
   evaluation context;
-  small_vector<shared_view> gradients;
+  small_vector<shared_view> totals;  ///< Of each variable; null until some gradient reaches it.
+};
+
+inline namespace VKX_ISA {
+
+template <class T>
+VKX_OUTLINE void add_to_total(gradient_totals& pass, std::size_t variable, const view& gradient) {
+  shared_view& total = pass.totals[variable];
+  total =
+      share(total ? stored<purpose::run>(pass.context, leaf_of<T>(*total) + leaf_of<T>(gradient)) : gradient);
+}
+
+}  // namespace VKX_ISA
+
+template <class Owner>
+class backward_pass : public gradient_totals {
+ public:
+  using gradient_totals::gradient_totals;
 
   /// The elements of a node, in a domain that it broadcasts to.
   template <class Node>
@@ -103,10 +121,7 @@ void pull_back(const variable_node<T, Index, Owner>& /*variable*/, backward_pass
                const view& gradient) {
   static_assert(std::same_as<Owner, PassOwner>,
                 "nested gradients are not supported: this one would drop the outer one");
-  shared_view& total = pass.gradients[Index];
-  total = share(!total ? gradient
-                       : stored<purpose::run>(
-                             pass.context, leaf_of<compute_t<T>>(*total) + leaf_of<compute_t<T>>(gradient)));
+  add_to_total<compute_t<T>>(pass, Index, gradient);
 }
 
 }  // namespace vkx::detail

@@ -13,6 +13,14 @@ namespace detail {
 
 inline namespace VKX_ISA {
 
+/// The gradient of an argument, once the pass is over.
+template <class T>
+VKX_OUTLINE tensor<T> gradient_of(const tensor<T>& argument, gradient_totals& pass, std::size_t variable) {
+  const shared_view& total = pass.totals[variable];
+  if (!total) return zeros_like(argument);
+  return tensor<T>(share(materialise<purpose::run>(pass.context, as_type<T>(leaf_of<compute_t<T>>(*total)))));
+}
+
 /// A function's arguments, evaluated, and its result as an expression over them.
 template <class Function, class Positions, class... T>
 class differentiation;
@@ -49,13 +57,13 @@ class differentiation<Function, std::index_sequence<I...>, T...> {
 
   std::tuple<tensor<T>...> gradients(const auto& upstream) {
     pass_.send(root, upstream);
-    return {gradient<I, T>()...};
+    return {gradient_of(std::get<I>(arguments_), pass_, I)...};
   }
 
   std::tuple<tensor<result_type>, tensor<T>...> value_and_gradients() {
     if constexpr (chain_node<root_node>) {
       const tensor<result_type> value(share(pass_.template sweep<true>(root, unit_upstream())));
-      return {value, gradient<I, T>()...};
+      return {value, gradient_of(std::get<I>(arguments_), pass_, I)...};
     } else {
       const tensor<result_type> value(share(materialise<purpose::run>(pass_.context, detached(root))));
       return std::tuple_cat(std::tuple(value), gradients(unit_upstream()));
@@ -63,16 +71,7 @@ class differentiation<Function, std::index_sequence<I...>, T...> {
   }
 
  private:
-  template <std::size_t Index, class U>
-  tensor<U> gradient() {
-    const shared_view& total = pass_.gradients[Index];
-    if (!total) return zeros_like(std::get<Index>(arguments_));
-    return tensor<U>(
-        share(materialise<purpose::run>(pass_.context, as_type<U>(leaf_of<compute_t<U>>(*total)))));
-  }
-
   std::tuple<tensor<T>...> arguments_;
-
   backward_pass<Function> pass_;
 };
 
@@ -81,7 +80,7 @@ class differentiation<Function, std::index_sequence<I...>, T...> {
 template <class Function, expression... E>
 using differentiation_of = differentiation<Function, std::index_sequence_for<E...>, value_type_t<E>...>;
 
-inline void require_upstream_shape(const shape& upstream, const shape& result) {
+VKX_OUTLINE void require_upstream_shape(const shape& upstream, const shape& result) {
   if (upstream != result) {
     fail<shape_error>("vjp", "upstream has shape ", upstream, ", but the function's result has shape ",
                       result);
@@ -112,7 +111,7 @@ auto vjp(Function function, const Upstream& upstream, const E&... arguments) {
                 "upstream must have the function's element type: cast it");
   detail::refuse_if_differentiated<Upstream>();
   detail::require_upstream_shape(upstream.shape(), problem.root.shape());
-  detail::require_same_device("vjp", upstream.device(), problem.root.device());
+  detail::require_same_device("vjp", upstream.device(), problem.root.space()->device);
   if constexpr (detail::is_tensor<Upstream>) problem.reserve(upstream);
   return problem.gradients(detail::as_type<detail::compute_t<T>>(upstream));
 }

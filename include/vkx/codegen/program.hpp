@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -67,12 +66,18 @@ class program {
  private:
   static constexpr value_id no_value = -1;
 
+  /// Field by field: they have just been stored, and a load that spans several would have to wait for them.
+  static std::size_t hash_of(const instruction& step) {
+    const auto at = [](auto field, int bit) { return static_cast<std::uint64_t>(field) << bit; };
+    const std::uint64_t kind = at(step.op, 0) + at(step.type, 6) + at(step.what, 10);
+    const std::uint64_t operands =
+        at(step.operands[0], 13) + at(step.operands[1], 23) + at(step.operands[2], 33);
+    return (kind + operands + step.literal + (step.literal >> 32)) * 0x9e3779b97f4a7c15 >> 40;
+  }
+
   /// Where an equal instruction is listed, or where it would be.
   value_id& slot_of(const instruction& step) {
-    std::uint64_t hash = 0;
-    for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 3>>(step))
-      hash = (std::rotl(hash, 32) ^ word) * 0x9e3779b97f4a7c15;
-    for (std::size_t probe = hash >> 40;; ++probe) {
+    for (std::size_t probe = hash_of(step);; ++probe) {
       value_id& slot = slots_[probe & (slots_.size() - 1)];
       if (slot == no_value || (*this)[slot] == step) return slot;
     }

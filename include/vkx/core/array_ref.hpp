@@ -17,8 +17,8 @@ class array_ref {
 
   template <class Items>
     requires requires(Items& items, T*& first) { first = items.data(); }
-  array_ref(Items&& items)
-      : first_(items.data()), size_(items.size()) {}  // NOLINT(bugprone-forwarding-reference-overload)
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it copies one just as well
+  array_ref(Items&& items) : first_(items.data()), size_(items.size()) {}
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }

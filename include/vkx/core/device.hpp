@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "vkx/core/array_ref.hpp"
+#include "vkx/core/config.hpp"
 
 namespace vkx {
 
@@ -65,6 +66,11 @@ class backend {
 class device {
  public:
   explicit device(std::shared_ptr<detail::backend> backend) : backend_(std::move(backend)) {}
+  device(const device&) = default;
+  device(device&&) noexcept = default;
+  device& operator=(const device&) = default;
+  device& operator=(device&&) noexcept = default;
+  VKX_OUTLINE ~device() = default;  // too much code for every place that names a device
 
   std::string name() const { return backend_->name(); }
   bool is_cpu() const { return backend_->is_cpu(); }

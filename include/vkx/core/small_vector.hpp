@@ -34,14 +34,14 @@ class untyped_vector {
     if (is_on_heap_) ::operator delete(first_);
   }
 
-  void make_room(std::size_t count, std::size_t item_bytes, move_function move) {
-    if (count > capacity_) grow(count, item_bytes, move);
+  void make_room(std::size_t count, std::size_t bytes_each, move_function move) {
+    if (count > capacity_) grow(count, bytes_each, move);
   }
 
-  VKX_OUTLINE void append_bytes(const void* items, std::size_t count, std::size_t item_bytes) {
+  VKX_OUTLINE void append_bytes(const void* items, std::size_t count, std::size_t bytes_each) {
     if (count == 0) return;
-    make_room(size_ + count, item_bytes, nullptr);
-    std::memcpy(static_cast<std::byte*>(first_) + size_ * item_bytes, items, count * item_bytes);
+    make_room(size_ + count, bytes_each, nullptr);
+    std::memcpy(static_cast<std::byte*>(first_) + size_ * bytes_each, items, count * bytes_each);
     size_ += count;
   }
 
@@ -57,14 +57,14 @@ class untyped_vector {
   std::size_t capacity_ = 0;
 
  private:
-  VKX_OUTLINE void grow(std::size_t count, std::size_t item_bytes, move_function move) {
+  VKX_OUTLINE void grow(std::size_t count, std::size_t bytes_each, move_function move) {
     const std::size_t capacity = count > 2 * capacity_ ? count : 2 * capacity_;
-    auto* const grown = static_cast<std::byte*>(::operator new(capacity* item_bytes));
+    auto* const grown = static_cast<std::byte*>(::operator new(capacity* bytes_each));
     if (move != nullptr) {
-      for (std::size_t at = 0; at < size_ * item_bytes; at += item_bytes)
+      for (std::size_t at = 0; at < size_ * bytes_each; at += bytes_each)
         move(grown + at, static_cast<std::byte*>(first_) + at);
     } else if (size_ > 0) {
-      std::memcpy(grown, first_, size_ * item_bytes);
+      std::memcpy(grown, first_, size_ * bytes_each);
     }
     if (is_on_heap_) ::operator delete(first_);
     first_ = grown;
@@ -107,9 +107,9 @@ class small_vector : public untyped_vector {
 
   void reserve(std::size_t count) {
     if constexpr (std::is_trivially_copyable_v<T>) {
-      make_room(count, sizeof(T), nullptr);
+      make_room(count, item_bytes, nullptr);
     } else {
-      make_room(count, sizeof(T), move_item);
+      make_room(count, item_bytes, move_item);
     }
   }
 
@@ -124,7 +124,7 @@ class small_vector : public untyped_vector {
   /// The items may not be this list's own, here and in `resize`.
   void append(const T* items, std::size_t count) {
     if constexpr (std::is_trivially_copyable_v<T>) {
-      append_bytes(items, count, sizeof(T));
+      append_bytes(items, count, item_bytes);
     } else {
       reserve(size_ + count);
       for (std::size_t i = 0; i < count; ++i, ++size_) new (data() + size_) T(items[i]);
@@ -156,6 +156,8 @@ class small_vector : public untyped_vector {
   }
 
  private:
+  static constexpr std::size_t item_bytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression): of pointers too
+
   VKX_RARE static void move_item(void* to, void* from) {
     new (to) T(std::move(*static_cast<T*>(from)));
     static_cast<T*>(from)->~T();

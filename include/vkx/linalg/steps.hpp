@@ -127,8 +127,8 @@ struct determinant_op : product_op {
 struct sign_op : product_op {
   template <class V>
   VKX_INLINE static V formula(const V& mantissa, const V& exponent) {
-    return select(join(mantissa, exponent).is_singular(), mantissa - mantissa,
-                  math::sign(mantissa));  // NOLINT(misc-redundant-expression)
+    // NOLINTNEXTLINE(misc-redundant-expression)
+    return select(join(mantissa, exponent).is_singular(), mantissa - mantissa, math::sign(mantissa));
   }
 };
 
