@@ -15,7 +15,8 @@ target_compile_options(vkx_plain_header PRIVATE -O0)
 
 # Optimising doubles the rest. It is kept for what the compiler could get wrong or make slow: the CPU's loops, the
 # gradients' tapes and the math.
-set(optimised "^((autodiff|cpu|math)_.*|ops_floating|expr_(elementwise|layouts|reductions)|linalg_(det|residual)|runtime_environment)$")
+set(optimised "^(autodiff_(every_op|gathers|grad|structure)|cpu_.*|math_.*|ops_floating|expr_(elementwise|.*layouts|reductions)")
+string(APPEND optimised "|linalg_(det|residual)|runtime_environment|vulkan_limits)$")
 
 function(add_test_program name source)
   add_executable(${name} ${source})
@@ -38,6 +39,12 @@ foreach(source IN LISTS sources)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+add_library(vkx_shared_lu STATIC support/shared_lu.cpp)
+target_link_libraries(vkx_shared_lu PRIVATE vkx_test_support)
+foreach(name IN ITEMS linalg_det linalg_gradient linalg_residual vulkan_limits)
+  target_link_libraries(${name} PRIVATE vkx_shared_lu)
+endforeach()
+
 target_link_libraries(vulkan_validation PRIVATE vkx::detail_vulkan)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)
@@ -46,7 +53,7 @@ target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)
 foreach(name IN ITEMS expr_tensor expr_assign expr_layouts expr_indexing sparse_tensor runtime_threads
     vulkan_limits vulkan_ordering)
   add_test(NAME ${name}_staging COMMAND ${name})
-  set_tests_properties(${name}_staging PROPERTIES ENVIRONMENT VKX_TEST_MODE=staging)
+  set_tests_properties(${name}_staging PROPERTIES ENVIRONMENT "VKX_TEST_MODE=staging;VKX_TEST_WITHOUT_CPU=1")
 endforeach()
 
 set_property(TEST runtime_threads runtime_threads_staging vulkan_ordering vulkan_ordering_staging vulkan_faults APPEND
@@ -86,9 +93,21 @@ add_test(NAME cpu_hint
   COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -I${PROJECT_SOURCE_DIR}/include -S -o - ${CMAKE_CURRENT_SOURCE_DIR}/cpu/hint.cpp)
 set_tests_properties(cpu_hint PROPERTIES PASS_REGULAR_EXPRESSION "\t(prefetch|prfm)")
 
+# Math over lanes is fast only inside a flattened function, and nothing else would notice one that is not.
+if(CMAKE_CXX_FLAGS MATCHES "-O[23]")
+  add_test(NAME cpu_inlined COMMAND ${CMAKE_NM} --demangle --defined-only
+    $<TARGET_FILE:linalg_det> $<TARGET_FILE:math_accuracy> $<TARGET_FILE:autodiff_every_op> $<TARGET_FILE:cpu_rows>)
+  set_tests_properties(cpu_inlined PROPERTIES PASS_REGULAR_EXPRESSION "::cpu_loop<" FAIL_REGULAR_EXPRESSION
+    "simd_family<[0-9]+>::(apply|load|store)|::reg::[a-z_]+[<(]|::(polynomial|less_product|run_formula)<[^\n]*simd_family")
+endif()
+
 # The manual's snippets, as one test.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT manual.cpp DEPENDS ${pages} manual.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=manual.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake)
 add_test_program(manual manual.cpp)
 add_test(NAME manual COMMAND manual)
+
+# The long ones start first, so that no core is left idle at the end.
+set_tests_properties(autodiff_wide_ops autodiff_every_op expr_differential linalg_residual math_accuracy math_complex
+  vulkan_limits vulkan_limits_staging PROPERTIES COST 10)

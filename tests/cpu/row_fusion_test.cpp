@@ -1,4 +1,6 @@
 // Large enough to run a slab at a time. The same steps, each evaluated alone, are the reference.
+#include <atomic>
+
 #include "tests/support/test.hpp"
 
 using vkx::keepdims;
@@ -26,7 +28,31 @@ std::vector<float> apart(const tensor<float>& x, const vkx::shape& axes) {
   return centred(x, axes, [](const auto& e) { return vkx::eval(e); }).to_vector();
 }
 
+/// Whether `x - sum(x, axes)` starts to subtract while its sum still has elements to read.
+bool interleaves_its_passes(const tensor<float>& x, const vkx::shape& axes) {
+  std::atomic<bool> has_subtracted = false;
+  std::atomic<bool> read_after_that = false;
+  const auto read = [&](auto value) {
+    if (has_subtracted) read_after_that = true;
+    return value;
+  };
+  const auto subtract = [&](auto value, auto total) {
+    has_subtracted = true;
+    return value - total;
+  };
+  vkx::eval(vkx::map(subtract, x, vkx::sum(vkx::map(read, x), axes, keepdims)));
+  return read_after_that;
+}
+
 }  // namespace
+
+TEST_CASE("the passes take turns on slabs where the rows allow it, and only there") {
+  CHECK(interleaves_its_passes(numbers({1031, 1100}), {1}));
+  CHECK(interleaves_its_passes(numbers({400'001, 3}), {1}));
+  CHECK(interleaves_its_passes(numbers({70, 130, 131}), {1, 2}));
+  CHECK_FALSE(interleaves_its_passes(numbers({1031, 1100}), {0}));
+  CHECK_FALSE(interleaves_its_passes(numbers({9, 130'000}), {1}));
+}
 
 TEST_CASE("slabs give what whole passes give") {
   const std::vector<std::array<vkx::shape, 2>> cases{

@@ -1,6 +1,8 @@
 // Seeded random programs over a few buffers, run by vkx and by plain loops.
 // VKX_TEST_PROGRAMS=N runs that many on each device, and VKX_TEST_SEED=N starts from a failure's seed.
+#include <algorithm>
 #include <cstdlib>
+#include <numeric>
 #include <tuple>
 
 #include "tests/support/op_table.hpp"
@@ -55,6 +57,8 @@ struct lines {
 };
 
 constexpr int op_count = 6;
+constexpr unsigned statement_kinds = 10;
+constexpr unsigned element_types = 4;
 
 template <class T>
 auto any_op(const tensor<T>& a, const tensor<T>& b, float op) {
@@ -80,14 +84,19 @@ class random_program {
     std::apply([&](auto&... pairs) { ((refill(pairs[0]), refill(pairs[1])), ...); }, buffers_);
   }
 
-  void run(int statements) {
-    for (int statement = 0; statement < statements; ++statement) {
+  /// Runs each kind of statement in each type, in a random order.
+  void run() {
+    std::array<unsigned, std::size_t{statement_kinds} * element_types> statements{};
+    std::iota(statements.begin(), statements.end(), 0);
+    std::shuffle(statements.begin(), statements.end(), random_);
+    for (const unsigned statement : statements) {
       INFO("statement ", statement);
-      switch (random_() % 4) {
-        case 0: step<std::uint8_t, float>(); break;
-        case 1: step<float, std::int32_t>(); break;
-        case 2: step<std::int32_t, double>(); break;
-        default: step<double, std::uint8_t>();
+      const unsigned kind = statement / element_types;
+      switch (statement % element_types) {
+        case 0: step<std::uint8_t, float>(kind); break;
+        case 1: step<float, std::int32_t>(kind); break;
+        case 2: step<std::int32_t, double>(kind); break;
+        default: step<double, std::uint8_t>(kind);
       }
     }
     std::apply([](const auto&... pairs) { ((check(pairs[0]), check(pairs[1])), ...); }, buffers_);
@@ -124,7 +133,7 @@ class random_program {
   }
 
   template <class T, class Other>
-  void step() {
+  void step(unsigned kind) {
     const shape extents = test::random_shape(random_, size_);
     const std::size_t home = random_();
     const auto to = view_in(buffer_of<T>(home), extents, false);
@@ -138,7 +147,6 @@ class random_program {
       for (std::size_t i = 0; i < target.places.size(); ++i) *target.places[i] = stored<T>(value(i));
     };
 
-    const auto kind = random_() % 10;
     INFO("kind ", kind, ", shape ", extents, ", axis ", axis);
     if (kind == 0) {
       to.view.assign(a.view);
@@ -207,10 +215,10 @@ unsigned setting(const char* name, unsigned usual) {
 
 DEVICE_TEST("random programs give what plain loops give") {
   // Each new mix of access patterns costs a software driver a compilation.
-  const unsigned programs = setting("VKX_TEST_PROGRAMS", dev.is_cpu() ? 40 : 2);
+  const unsigned programs = setting("VKX_TEST_PROGRAMS", dev.is_cpu() ? 40 : 4);
   const unsigned first = setting("VKX_TEST_SEED", 1);
   for (unsigned seed = first; seed < first + programs; ++seed) {
     INFO("VKX_TEST_SEED=", seed);
-    random_program(seed, seed % 32 == 0 ? 100'000 : seed % 2 == 0 ? 3000 : 100).run(40);
+    random_program(seed, seed % 32 == 4 ? 100'000 : seed % 2 == 0 ? 3000 : 100).run();
   }
 }

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <random>
 
+#include "tests/support/shared_lu.hpp"
 #include "tests/support/test.hpp"
 
 using test::inf;

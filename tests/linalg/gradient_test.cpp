@@ -1,5 +1,6 @@
 #include <random>
 
+#include "tests/support/shared_lu.hpp"
 #include "tests/support/test.hpp"
 
 using vkx::range;

@@ -1,7 +1,10 @@
 // Seeded random matrices, against residuals and against Eigen in long double.
+// Eigen's assertions, and its blocked products and LU, take long to compile.
+#define EIGEN_NO_DEBUG
 #include <Eigen/LU>
 #include <random>
 
+#include "tests/support/shared_lu.hpp"
 #include "tests/support/test.hpp"
 
 namespace {
@@ -30,6 +33,8 @@ matrix widened(const vkx::tensor<T>& t) {
   return wide;
 }
 
+matrix times(const matrix& a, const matrix& b) { return a.lazyProduct(b); }
+
 long double norm(const matrix& m) { return m.cwiseAbs().colwise().sum().maxCoeff(); }
 
 /// Residuals are scaled as in LAPACK's tests, which pass anything below 30.
@@ -39,20 +44,19 @@ void check_factors(const matrix& a, const matrix& lu, const std::vector<std::int
   const matrix probes =
       a.rows() <= 70 ? matrix(matrix::Identity(a.rows(), a.rows())) : matrix(a.leftCols(2) / norm(a));
   const matrix product =
-      matrix(lu.triangularView<Eigen::UnitLower>()) * (matrix(lu.triangularView<Eigen::Upper>()) * probes);
-  CHECK(norm(product - matrix(a(order, Eigen::all)) * probes) /
-            (a.rows() * norm(a) * norm(probes) * epsilon) <
+      times(lu.triangularView<Eigen::UnitLower>(), times(lu.triangularView<Eigen::Upper>(), probes));
+  CHECK(norm(product - times(a(order, Eigen::all), probes)) / (a.rows() * norm(a) * norm(probes) * epsilon) <
         1);
   CHECK(matrix(lu.triangularView<Eigen::StrictlyLower>()).cwiseAbs().maxCoeff() < 1.4143);  // it did pivot
 }
 
 void check_solution(const matrix& a, const matrix& x, const matrix& b, long double epsilon) {
-  CHECK(norm(a * x - b) / (norm(a) * norm(x) * epsilon) < 30);
+  CHECK(norm(times(a, x) - b) / (norm(a) * norm(x) * epsilon) < 30);
 }
 
 void check_determinant(const matrix& a, const matrix& inverse, number sign, long double logarithm,
                        long double epsilon) {
-  const number ratio = sign * std::exp(logarithm) / a.partialPivLu().determinant();
+  const number ratio = sign * std::exp(logarithm) / a.fullPivLu().determinant();
   CHECK(std::abs(ratio - 1.0L) < epsilon * (2 * norm(a) * norm(inverse) + 2 * std::abs(logarithm) + 4));
 }
 

@@ -21,10 +21,27 @@ foreach(target IN ITEMS vkx cpu compiled)
   add_test(NAME with_${target} COMMAND with_${target})
 endforeach()
 
+add_executable(with_pch main.cpp scale.cpp)
+target_link_libraries(with_pch PRIVATE vkx::compiled vkx::pch)
+target_compile_definitions(with_pch PRIVATE USES_pch)
+target_compile_options(with_pch PRIVATE -Werror=invalid-pch)
+add_test(NAME with_pch COMMAND with_pch)
+
+# What follows does not depend on where vkx came from.
+if(VKX_GIT_URL)
+  set_target_properties(with_vkx with_cpu with_compiled PROPERTIES UNITY_BUILD ON)  # it parses vkx just once
+  return()
+endif()
+
 add_executable(debug_containers debug_containers.cpp)
 target_link_libraries(debug_containers PRIVATE vkx::compiled)
 target_compile_definitions(debug_containers PRIVATE _GLIBCXX_DEBUG)
 add_test(NAME debug_containers COMMAND debug_containers)
+
+add_executable(without_vulkan without_vulkan.cpp)
+target_link_libraries(without_vulkan PRIVATE vkx::compiled)
+target_compile_definitions(without_vulkan PRIVATE VKX_NO_VULKAN)
+add_test(NAME without_vulkan COMMAND without_vulkan)
 
 # Only g++ merges static variables across modules that are opened apart.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -37,7 +54,17 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_test(NAME modules COMMAND host $<TARGET_FILE:first> $<TARGET_FILE:second>)
 endif()
 
-# The two files then disagree on the SIMD width, as files in real programs do.
+# Files then disagree on the instruction set, as in real programs.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  set_source_files_properties(scale.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+  set_source_files_properties(scale.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,with_pch>>:-march=native>)
+  foreach(function IN ITEMS with_fma without_fma)
+    add_library(${function} OBJECT kernels.cpp)
+    target_link_libraries(${function} PUBLIC vkx::compiled)
+    target_compile_definitions(${function} PRIVATE KERNELS_FUNCTION=${function})
+    target_compile_options(${function} PRIVATE -O0)
+  endforeach()
+  target_compile_options(with_fma PRIVATE -march=x86-64-v3)
+  add_executable(mixed_flags mixed_flags.cpp)
+  target_link_libraries(mixed_flags PRIVATE with_fma without_fma)
+  add_test(NAME mixed_flags COMMAND mixed_flags)
 endif()

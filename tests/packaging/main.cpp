@@ -4,7 +4,7 @@
 vkx::tensor<float> scale(const vkx::tensor<float>& x, float factor);
 
 int main() {
-#ifdef USES_cpu
+#if defined(USES_cpu) || defined(VKX_NO_VULKAN)
   const std::vector devices{vkx::cpu()};
 #else
   const std::vector devices{vkx::cpu(), vkx::vulkan()};
@@ -15,4 +15,5 @@ int main() {
     std::cout << dev.name() << ": " << y.slice(-1).item() << '\n';
     if (y.to_vector() != vkx::arange<float>(0, 600, 6, dev).to_vector()) return 1;
   }
+  return 0;
 }

@@ -1,3 +1,7 @@
+#if defined(USES_pch) && !defined(VKX_ISA)
+#error "vkx::pch must have included vkx already"
+#endif
+
 #include <vkx/vkx.hpp>
 
 #if (defined(USES_cpu) || defined(USES_compiled)) && (defined(VULKAN_HPP) || defined(SHADERC_SHADERC_H_))

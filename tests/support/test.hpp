@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <limits>
 #include <sstream>
@@ -79,6 +80,9 @@ exactly<vkx::value_type_t<E>> values_of(const E& e) {
 
 /// A test case that runs once for each device, which it sees as `dev` and as the default.
 #define DEVICE_TEST(name) DEVICE_TEST_NAMED(name, DOCTEST_ANONYMOUS(device_test_))
+
+/// A test case that uses no other device, and so is left out of a second run on another driver.
+#define CPU_TEST(name) TEST_CASE(name* doctest::skip(std::getenv("VKX_TEST_WITHOUT_CPU") != nullptr))
 
 /// CHECK_VALUES(expression, 1, 2, 3): its elements, in row-major order.
 #define CHECK_VALUES(e, ...)                                         \

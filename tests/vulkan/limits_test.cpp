@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "tests/support/shared_lu.hpp"
 #include "tests/support/test.hpp"
 
 using vkx::range;
@@ -19,7 +20,7 @@ DEVICE_TEST("more workgroups than an axis holds, and more bytes than a binding")
   CHECK_EQ(std::count(flags.data(), flags.data() + count, true), count);
 }
 
-TEST_CASE("more than 2^31 elements") {  // lavapipe cannot allocate that many bytes
+CPU_TEST("more than 2^31 elements") {  // lavapipe cannot allocate that many bytes
   const auto rows =
       vkx::cast<std::uint8_t>(vkx::arange<int>(65'536, vkx::cpu()) % 251 + 1).clone().unsqueeze(1);
   const tensor<std::uint8_t> bytes = rows.broadcast_to({65'536, 32'769}).clone();
@@ -33,7 +34,9 @@ TEST_CASE("more than 2^31 elements") {  // lavapipe cannot allocate that many by
 }
 
 DEVICE_TEST("a sum over more than a binding") {
-  CHECK_VALUES(vkx::sum(vkx::ones<float>({3, 1 << 24}), 0).slice(-1), 3);
+  // Where a binding holds all of it anyway, a small one does as well, and SwiftShader is spared 20 s.
+  const bool is_cut = dev.is_cpu() || backend_of(dev).max_binding_bytes() < 3 << 26;
+  CHECK_VALUES(vkx::sum(vkx::ones<float>({3, is_cut ? 1 << 24 : 1 << 16}), 0).slice(-1), 3);
 }
 
 DEVICE_TEST("a batch of matrices that spans more than a binding") {

@@ -1,0 +1,3 @@
+// The one copy of what the header declares.
+#define TEST_EXTERN
+#include "tests/support/shared_lu.hpp"
