@@ -96,7 +96,7 @@ TEST_CASE("a sweep computes each transcendental once") {
     program code;
     tracer(code, {std::array{0}, std::array{0, 1}, nullptr});
     return std::count_if(code.code.begin(), code.code.end(),
-                         [](const instruction& step) { return step.op == primitive::divide; });
+                         [](const instruction& step) { return step.op == opcode::divide; });
   };
   using node = std::remove_const_t<decltype(chain)>;
   const auto forward = divisions(trace_body<store_each<node::formula>>);

@@ -43,10 +43,10 @@ struct sloppy_family {
 
   static bool any(const auto& mask) { return mask.raw; }
 
-  template <vkx::detail::primitive P, class Result, class... Operands>
+  template <vkx::detail::opcode P, class Result, class... Operands>
   VKX_OUTLINE static Result apply(Operands... operands) {
     using T = typename Result::element;
-    if constexpr (P == primitive::select || P == primitive::reinterpret || P == primitive::negate) {
+    if constexpr (P == opcode::select || P == opcode::reinterpret || P == opcode::negate) {
       return constant<Result>(exactly<P, T>(operands.raw...));
     } else {
       return constant<Result>(flushed(loosely<P, T>(flushed(operands.raw)...)));
@@ -54,25 +54,25 @@ struct sloppy_family {
   }
 
  private:
-  using primitive = vkx::detail::primitive;
+  using opcode = vkx::detail::opcode;
   using word = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
 
-  template <primitive P, class T, class... Operands>
+  template <opcode P, class T, class... Operands>
   static T exactly(Operands... operands) {
     using vkx::detail::single;
     return vkx::detail::perform<P, single<T>>(single<Operands>(operands)...).raw;
   }
 
-  template <primitive P, class T, class First, class... Rest>
+  template <opcode P, class T, class First, class... Rest>
   static T loosely(First first, Rest... rest) {
-    if constexpr (P == primitive::multiply_add) {
+    if constexpr (P == opcode::multiply_add) {
       return multiply_add(first, rest...);
-    } else if constexpr (P == primitive::divide && std::floating_point<T>) {
+    } else if constexpr (P == opcode::divide && std::floating_point<T>) {
       return divide(first, rest...);
-    } else if constexpr (P == primitive::sqrt) {
+    } else if constexpr (P == opcode::sqrt) {
       return nudged(std::sqrt(std::abs(first)));  // that of a negative number is undefined
     } else {
-      if constexpr (P == primitive::shift_left || P == primitive::shift_right) {
+      if constexpr (P == opcode::shift_left || P == opcode::shift_right) {
         if (((static_cast<std::uint64_t>(rest) >= 8 * sizeof(T)) || ...))
           throw std::logic_error("over-long shift");
       }
@@ -81,7 +81,7 @@ struct sloppy_family {
   }
 
   static Real multiply_add(Real a, Real b, Real c) {
-    return coin(a) != coin(c) ? std::fma(a, b, c) : flushed(exactly<primitive::multiply, Real>(a, b)) + c;
+    return coin(a) != coin(c) ? std::fma(a, b, c) : flushed(exactly<opcode::multiply, Real>(a, b)) + c;
   }
 
   /// Hardware multiplies by the reciprocal, which may be flushed.

@@ -21,7 +21,7 @@ VKX_DEFINITION small_vector<view> run_sweep(backend& executor, launch work,
   small_vector<const view*> outputs(targets.size());
   work.outputs = outputs;
   for (std::size_t i = 0; i < targets.size(); ++i) outputs[i] = &results[i];
-  if (std::any_of(targets.begin(), targets.end(), is_whole)) execute_apart(executor, work);
+  if (std::any_of(targets.begin(), targets.end(), is_whole)) execute_disjoint(executor, work);
 
   for (std::size_t i = 0; i < targets.size(); ++i) outputs[i] = &discarded[i];
   for (std::size_t i = 0; i < targets.size(); ++i) {

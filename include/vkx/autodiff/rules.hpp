@@ -33,7 +33,7 @@ void pull_back(const view_node<Operand>& node, backward_pass<Owner>& pass, const
           : stored<purpose::run>(pass.context, vkx::sum(leaf_of<T>(gradient), repeated, keepdims));
   static_cast<domain&>(part) = summed;
   if (part.size < whole.size) fill_with_zeros(executor, whole);
-  copy_apart(executor, part, summed);
+  copy_disjoint(executor, part, summed);
   pass.send(node.operand, leaf_of<T>(whole));
 }
 

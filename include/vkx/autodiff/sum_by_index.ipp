@@ -8,8 +8,8 @@
 #include <cstdint>
 
 #include "vkx/autodiff/sum_by_index.hpp"
-#include "vkx/cpu/detours.hpp"
-#include "vkx/expr/detoured_views.hpp"
+#include "vkx/cpu/gathered_input.hpp"
+#include "vkx/expr/gathered_views.hpp"
 
 namespace vkx::detail {
 
@@ -18,7 +18,7 @@ VKX_OUTLINE small_vector<std::int64_t> places_on_host(const view& indices, std::
   const view dense = allocate_view({indices.extents, indices.size, cpu()}, indices.type);
   download(indices, dense.host_address());
   small_vector<std::int64_t> places(static_cast<std::size_t>(indices.size));
-  add_detour({dense, extent, 1}, 0, 1, places);
+  add_gather_term({dense, extent, 1}, 0, 1, places);
   return places;
 }
 
@@ -95,21 +95,21 @@ VKX_DEFINITION view sum_by_index(evaluation& context, const view& slices, const 
   };
 
   const view addends = new_table(indices.size);
-  copy_apart(executor, swapped(rows_of(addends, 0, indices.size)),
-             reshaped(executor, slices, {before, indices.size, after}));
+  copy_disjoint(executor, swapped(rows_of(addends, 0, indices.size)),
+                reshaped(executor, slices, {before, indices.size, after}));
   const view sums = new_table(lists.sums);
   for (std::size_t k = 0; k < lists.matrices.size(); ++k) {
     const auto [rows, first_sum, first_entry] = lists.matrices[k];
     if (rows == 0) continue;
     const view terms = picked(addends, lists.entries.data() + first_entry, {rows, std::int64_t{1} << k});
     const view results = *reshape_view(rows_of(sums, first_sum, rows), {rows, 1, before, after});
-    execute_apart(executor, {terms, nullptr, std::array{&results}, std::array{&terms}, {}, {}, &adder});
+    execute_disjoint(executor, {terms, nullptr, std::array{&results}, std::array{&terms}, {}, {}, &adder});
   }
 
   const view whole = allocate_view(executor, sized({before, extent, after}), slices.type);
   const view by_place = swapped(whole);
   const view spread = picked(sums, lists.sum_of.data(), {extent});
-  execute_apart(executor, {by_place, nullptr, std::array{&by_place}, std::array{&spread}});
+  execute_disjoint(executor, {by_place, nullptr, std::array{&by_place}, std::array{&spread}});
   return dense_view(operand, whole.type, whole.memory);
 }
 

@@ -22,8 +22,8 @@ inline access access_to(const pass& work, std::size_t i) {
   const int last = work.plan.rank() - 1;
   std::int64_t starts = operand.offset | work.step_stride(i);
   for (int axis = 0; axis < last; ++axis) starts |= operand.strides[axis];
-  std::size_t indices = operand.first_detour;
-  for (const detour& each : detours_of(*operand.elements)) {
+  std::size_t indices = operand.first_gather;
+  for (const gather_term& each : gathers_of(*operand.elements)) {
     if (work.plan.operands[indices++].strides[last] != 0) return access::strided;
     starts |= each.wraps() ? each.turn() : each.stride;
   }
@@ -63,7 +63,7 @@ class dispatch_plan {
     bundle_bytes = 0;
     if (shader.look_ups() > 0) buffers.push_back({nullptr, {0, sizeof(bad_index_report) - 1}, true});
     place_operands(work, shader.outputs.size(), std::ssize(buffers) + limits.first_bundled(work.plan));
-    set_detours(shader, work);
+    set_gathers(shader, work);
     groups = divide_up(work.invocations(), workgroup_size);
     bytes_moved = 4 * work.plan.size() * work.steps * layout_.operands;
   }
@@ -107,7 +107,7 @@ class dispatch_plan {
       const offset_range window = work.window(i);
       std::int64_t origin = window.first;
       if (!operand.elements->memory) {
-        if (std::cmp_greater_equal(i, layout_.first_detour())) continue;
+        if (std::cmp_greater_equal(i, layout_.first_gather())) continue;
         set(layout_.position_base(positions), origin);
         set(layout_.position_base(positions++) + 1, origin >> 32);
       } else if (std::ssize(buffers) < first_bundled) {
@@ -122,11 +122,11 @@ class dispatch_plan {
     }
   }
 
-  void set_detours(const shader_plan& shader, const pass& work) {
-    int k = layout_.first_detour();
-    for (const detour* each : shader.detours) {
-      set(layout_.detour_axis(k), each->extent);
-      set(layout_.detour_axis(k) + 1, each->stride);
+  void set_gathers(const shader_plan& shader, const pass& work) {
+    int k = layout_.first_gather();
+    for (const gather_term* each : shader.gathers) {
+      set(layout_.gather_axis(k), each->extent);
+      set(layout_.gather_axis(k) + 1, each->stride);
       if (each->wraps()) {
         // Only the signs matter, so indices of one sign move next to 0, where they fit an int.
         const auto i = static_cast<std::size_t>(k);

@@ -47,32 +47,32 @@ constexpr std::string_view words_type(int bytes) {
 }
 
 /// $0 to $2 are the operands, and $3 is the result's type.
-constexpr std::string_view operation_pattern(primitive op, dtype result, dtype operand) {
+constexpr std::string_view operation_pattern(opcode op, dtype result, dtype operand) {
   const bool is_logic = result == dtype::boolean;
   switch (op) {
-    case primitive::add: return "$0 + $1";
-    case primitive::subtract: return "$0 - $1";
-    case primitive::multiply: return "$0 * $1";
-    case primitive::divide: return "$0 / $1";
-    case primitive::negate: return "-$0";
-    case primitive::multiply_add: return "fma($0, $1, $2)";
-    case primitive::multiply_high: return "multiply_high($0, $1)";
-    case primitive::sqrt: return "sqrt($0)";
-    case primitive::lesser: return "$0 < $1 ? $0 : $1";  // min and max treat NaN differently on each driver
-    case primitive::greater: return "$0 > $1 ? $0 : $1";
-    case primitive::bit_and: return is_logic ? "$0 && $1" : "$0 & $1";
-    case primitive::bit_or: return is_logic ? "$0 || $1" : "$0 | $1";
-    case primitive::bit_xor: return is_logic ? "$0 != $1" : "$0 ^ $1";
-    case primitive::bit_not: return is_logic ? "!$0" : "~$0";
-    case primitive::shift_left: return "$0 << uint($1)";
-    case primitive::shift_right: return "$0 >> uint($1)";
-    case primitive::equal: return "$0 == $1";
-    case primitive::not_equal: return "$0 != $1";
-    case primitive::less: return "$0 < $1";
-    case primitive::less_equal: return "$0 <= $1";
-    case primitive::select: return "$0 ? $1 : $2";
-    case primitive::convert: return "$3($0)";
-    case primitive::reinterpret: break;
+    case opcode::add: return "$0 + $1";
+    case opcode::subtract: return "$0 - $1";
+    case opcode::multiply: return "$0 * $1";
+    case opcode::divide: return "$0 / $1";
+    case opcode::negate: return "-$0";
+    case opcode::multiply_add: return "fma($0, $1, $2)";
+    case opcode::multiply_high: return "multiply_high($0, $1)";
+    case opcode::sqrt: return "sqrt($0)";
+    case opcode::lesser: return "$0 < $1 ? $0 : $1";  // min and max treat NaN differently on each driver
+    case opcode::greater: return "$0 > $1 ? $0 : $1";
+    case opcode::bit_and: return is_logic ? "$0 && $1" : "$0 & $1";
+    case opcode::bit_or: return is_logic ? "$0 || $1" : "$0 | $1";
+    case opcode::bit_xor: return is_logic ? "$0 != $1" : "$0 ^ $1";
+    case opcode::bit_not: return is_logic ? "!$0" : "~$0";
+    case opcode::shift_left: return "$0 << uint($1)";
+    case opcode::shift_right: return "$0 >> uint($1)";
+    case opcode::equal: return "$0 == $1";
+    case opcode::not_equal: return "$0 != $1";
+    case opcode::less: return "$0 < $1";
+    case opcode::less_equal: return "$0 <= $1";
+    case opcode::select: return "$0 ? $1 : $2";
+    case opcode::convert: return "$3($0)";
+    case opcode::reinterpret: break;
   }
   if (operand == dtype::float32) return "$3(floatBitsToUint($0))";
   if (operand == dtype::float64) return "$3(doubleBitsToUint64($0))";

@@ -5,8 +5,8 @@
 #include <array>
 #include <string>
 
-#include "vkx/codegen/glsl_detours.hpp"
 #include "vkx/codegen/glsl_fold.hpp"
+#include "vkx/codegen/glsl_gather.hpp"
 #include "vkx/codegen/glsl_memory.hpp"
 #include "vkx/codegen/pass.hpp"
 
@@ -55,12 +55,12 @@ class shader_printer {
 
   int outputs() const { return static_cast<int>(plan_.outputs.size()); }
 
-  const detour& detour_with(int indices) const {
-    return *plan_.detours.begin()[indices - layout_.first_detour()];
+  const gather_term& gather_with(int indices) const {
+    return *plan_.gathers.begin()[indices - layout_.first_gather()];
   }
 
   const view& operand(int number) const {
-    if (number >= layout_.first_detour()) return detour_with(number).indices;
+    if (number >= layout_.first_gather()) return gather_with(number).indices;
     return *(number < outputs() ? plan_.outputs.begin()[number] : plan_.inputs.begin()[number - outputs()]);
   }
 
@@ -104,7 +104,7 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
     int positions = 0;
     for (int k = 0; k < layout_.operands; ++k) {
       const int bytes = operand(k).element_bytes();
-      const bool is_detour = k >= layout_.first_detour();
+      const bool is_gather = k >= layout_.first_gather();
       source += fill("\nlayout(constant_id = $1) const uint access$0 = 0;\n",
                      {k, constant_layout::first_access + k});
       if (operand(k).memory) {
@@ -112,10 +112,10 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
         source += buffer_declarations(k, binding, bytes, k < outputs() ? "" : "readonly ");
         if (k >= outputs() || layout_.folds) source += buffer_load(k, bytes);
         if (k < outputs()) source += buffer_store(k, bytes);
-      } else if (!is_detour) {
+      } else if (!is_gather) {
         source += position_load(k, layout_.position_base(positions++));
       }
-      if (is_detour) source += detour_function(detour_with(k), k, layout_.detour_axis(k));
+      if (is_gather) source += gather_function(gather_with(k), k, layout_.gather_axis(k));
     }
     return source;
   }
@@ -164,12 +164,12 @@ $4)",
 
   /// Loads the inputs, and computes four elements of each output.
   VKX_COLD std::string compute(const char* indent) const {
-    const int end = layout_.first_detour();
+    const int end = layout_.first_gather();
     std::string lines;
     for (int k = outputs(), indices = end; k < end; ++k) {
-      const int first = std::exchange(indices, indices + static_cast<int>(detours_of(operand(k)).size()));
+      const int first = std::exchange(indices, indices + static_cast<int>(gathers_of(operand(k)).size()));
       append_all(lines, {indent, each(k, k + 1, "$1 x$0[4] = load$0(offsets(at$0, stride$0, last)"),
-                         each(first, indices, " + detour$0(offsets(at$0, stride$0, last), last)"), ");\n"});
+                         each(first, indices, " + gather$0(offsets(at$0, stride$0, last), last)"), ");\n"});
     }
     const auto call = [&](const char* element) {
       const std::string pattern = join({", x$0[", element, "]"});

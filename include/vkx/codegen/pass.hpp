@@ -44,16 +44,16 @@ struct pass {
                               : step_stride(i) * (steps - 1);
   }
 
-  /// The offsets that an operand may take, its detours included.
+  /// The offsets that an operand may take, its gathers included.
   VKX_OUTLINE offset_range reach(std::size_t i) const {
     const walk::operand& operand = plan.operands[i];
     offset_range reached{operand.offset, operand.offset};
     const auto extend = [&](std::int64_t by) { (by < 0 ? reached.first : reached.last) += by; };
     for (int axis = 0; axis <= plan.rank(); ++axis) extend(spread(i, axis));
-    if (!operand.elements->detours) return reached;
+    if (!operand.elements->gathers) return reached;
 
-    std::size_t next = operand.first_detour;
-    for (const detour& each : detours_of(*operand.elements)) {
+    std::size_t next = operand.first_gather;
+    for (const gather_term& each : gathers_of(*operand.elements)) {
       const offset_range indices = reach(next++);
       if (!each.wraps()) {
         extend(each.turn() - each.stride);
@@ -63,7 +63,7 @@ struct pass {
         extend(each.turn());
       }
     }
-    const offset_range source = operand.elements->detours->source.reach();
+    const offset_range source = operand.elements->gathers->source.reach();
     return {std::max(reached.first, source.first), std::min(reached.last, source.last)};
   }
 
@@ -95,7 +95,8 @@ struct pass_limits {
     int room = max_buffers;
     for (const walk::operand& operand : plan.operands) {
       if (operand.elements->memory) ++buffers;
-      for (const detour& each : detours_of(*operand.elements)) room = each.wraps() ? room : max_buffers - 1;
+      for (const gather_term& each : gathers_of(*operand.elements))
+        room = each.wraps() ? room : max_buffers - 1;
     }
     return buffers > room ? room - 1 : room;
   }
@@ -107,16 +108,16 @@ struct pass_limits {
     const bool bundles = shader.buffers() > operand_bindings(shader);
     std::int64_t bytes = bundles ? least_window * shader.buffers() : 0;
     for (const view* input : shader.inputs) {
-      if (!input->detours) continue;
+      if (!input->gathers) continue;
       std::int64_t table = 0;
-      for (const detour& each : detours_of(*input)) {
+      for (const gather_term& each : gathers_of(*input)) {
         if (each.wraps()) continue;
         if (each.extent > std::numeric_limits<std::int32_t>::max()) return false;
         table += std::abs(each.turn());
       }
       // Either all of the source fits, or pieces of a useful size do.
       const std::int64_t needed =
-          std::min(binding_window(input->detours->source.reach(), input->element_bytes()).length(),
+          std::min(binding_window(input->gathers->source.reach(), input->element_bytes()).length(),
                    2 * table * input->element_bytes() + least_window);
       bytes = bundles ? bytes + needed : std::max(bytes, needed);
     }
@@ -144,8 +145,8 @@ VKX_COLD int widest_axis(const pass& work) {
     const walk::operand& operand = work.plan.operands[i];
     for (int axis = 0; axis <= work.plan.rank(); ++axis) {
       std::int64_t spread = std::abs(work.spread(i, axis));
-      std::size_t next = operand.first_detour;
-      for (const detour& each : detours_of(*operand.elements)) {
+      std::size_t next = operand.first_gather;
+      for (const gather_term& each : gathers_of(*operand.elements)) {
         const offset_range indices = work.reach(next);
         const bool turns = each.wraps() && indices.first < 0 && indices.last >= 0;
         if (work.spread(next++, axis) != 0 && turns) spread += std::abs(each.turn());

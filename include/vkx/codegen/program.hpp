@@ -24,7 +24,7 @@ struct instruction {
 
   form what;
   dtype type;
-  primitive op = primitive::add;
+  opcode op = opcode::add;
   std::array<value_id, 3> operands = {-1, -1, -1};
   std::uint64_t literal = 0;
 

@@ -31,21 +31,21 @@ struct argument_layout {
   int operands;
   int scalar_words;
   int position_inputs;
-  int detours;  ///< The last operands are their indices.
+  int gathers;  ///< The last operands are their indices.
   bool folds;
 
-  int first_detour() const { return operands - detours; }
+  int first_gather() const { return operands - gathers; }
   int offset(int operand) const { return first_scalar + scalar_words + operand; }
   int row_stride(int operand) const { return offset(operands) + operand; }
   int fold_stride(int operand) const { return row_stride(operands) + operand; }
   /// The two words of the offset that a position input counts from.
   int position_base(int nth) const { return fold_stride(folds ? operands : 0) + 2 * nth; }
-  /// The extent and the stride of the detour whose indices are that operand.
-  int detour_axis(int operand) const {
-    return position_base(position_inputs) + 2 * (operand - first_detour());
+  /// The extent and the stride of the gather whose indices are that operand.
+  int gather_axis(int operand) const {
+    return position_base(position_inputs) + 2 * (operand - first_gather());
   }
   /// From the inside out, each outer axis has its extent, its divider, and a stride for each operand.
-  int outer_axis(int nth) const { return detour_axis(operands) + nth * (2 + operands); }
+  int outer_axis(int nth) const { return gather_axis(operands) + nth * (2 + operands); }
 };
 
 /// The number of each specialization constant.
@@ -72,7 +72,7 @@ class shader_plan {
       places_.push_back(static_cast<int>(found));
       if (found != inputs.size()) continue;
       inputs.push_back(input);
-      for (const detour& each : detours_of(*input)) detours.push_back(&each);
+      for (const gather_term& each : gathers_of(*input)) gathers.push_back(&each);
     }
     for (const scalar_argument& scalar : work.scalars) {
       const std::size_t first = place_of(scalar, work.scalars.data(), work.scalars.size());
@@ -92,9 +92,9 @@ class shader_plan {
   }
 
   const launch& work;
-  list<const view*> outputs;    ///< Those that have storage.
-  list<const view*> inputs;     ///< Each once.
-  list<const detour*> detours;  ///< Those of the inputs, in order.
+  list<const view*> outputs;         ///< Those that have storage.
+  list<const view*> inputs;          ///< Each once.
+  list<const gather_term*> gathers;  ///< Those of the inputs, in order.
   list<std::uint32_t> scalar_words;
 
   VKX_OUTLINE const program& traced() {
@@ -118,20 +118,20 @@ class shader_plan {
   VKX_OUTLINE argument_layout layout() const {
     const auto positions =
         std::count_if(inputs.begin(), inputs.end(), [](const view* v) { return !v->memory; });
-    return {static_cast<int>(outputs.size() + inputs.size() + detours.size()),
+    return {static_cast<int>(outputs.size() + inputs.size() + gathers.size()),
             static_cast<int>(scalar_words.size()), static_cast<int>(positions),
-            static_cast<int>(detours.size()), work.fold != nullptr};
+            static_cast<int>(gathers.size()), work.fold != nullptr};
   }
 
   int look_ups() const {
     return static_cast<int>(
-        std::count_if(detours.begin(), detours.end(), [](const detour* d) { return !d->wraps(); }));
+        std::count_if(gathers.begin(), gathers.end(), [](const gather_term* d) { return !d->wraps(); }));
   }
 
   /// How many operands have storage, whether or not the device can bind so many.
   int buffers() const {
     const argument_layout arguments = layout();
-    return arguments.first_detour() - arguments.position_inputs + look_ups();
+    return arguments.first_gather() - arguments.position_inputs + look_ups();
   }
 
   /// Plans with equal keys print the same shader. Without `map`, making one takes no tracing.
@@ -144,7 +144,7 @@ class shader_plan {
     for (const auto views : {work.outputs, work.inputs}) {
       for (const view* each : views) {
         bytes += static_cast<char>(each->memory ? each->element_bytes() : 0);
-        for (const detour& own : detours_of(*each))
+        for (const gather_term& own : gathers_of(*each))
           bytes += static_cast<char>('A' + static_cast<int>(own.indices.type));
       }
     }

@@ -14,7 +14,7 @@ namespace vkx::detail {
 // Each of these adds to the program that this thread is recording. A literal has no operand to carry that.
 value_id record_constant(dtype type, std::uint64_t bits);
 value_id record_argument(dtype type, std::uint64_t bits);
-value_id record_operation(primitive op, dtype type, value_id a, value_id b = -1, value_id c = -1);
+value_id record_operation(opcode op, dtype type, value_id a, value_id b = -1, value_id c = -1);
 value_id record_branch(dtype type, value_id rare, value_id usual, value_id slow);
 
 struct trace_family {
@@ -39,7 +39,7 @@ struct trace_family {
     return recorded<V>(record_argument(type<V>, bits_of(value)));
   }
 
-  template <primitive P, lanes Result, lanes... Operands>
+  template <opcode P, lanes Result, lanes... Operands>
   static Result apply(Operands... operands) {
     return recorded<Result>(record_operation(P, type<Result>, operands.raw...));
   }

@@ -25,7 +25,7 @@ VKX_OUTLINE value_id record_words(instruction::form source, dtype type, std::uin
     return recording->add({.what = instruction::form::join, .type = type, .operands = {low, high, -1}});
   }
   const value_id word = record_word(source, first + part);
-  return type == dtype::uint32 ? word : record_operation(primitive::reinterpret, type, word);
+  return type == dtype::uint32 ? word : record_operation(opcode::reinterpret, type, word);
 }
 
 VKX_DEFINITION value_id record_constant(dtype type, std::uint64_t bits) {
@@ -39,7 +39,7 @@ VKX_DEFINITION value_id record_argument(dtype type, std::uint64_t bits) {
   return record_words(instruction::form::scalar, type, first, 0);
 }
 
-VKX_DEFINITION value_id record_operation(primitive op, dtype type, value_id a, value_id b, value_id c) {
+VKX_DEFINITION value_id record_operation(opcode op, dtype type, value_id a, value_id b, value_id c) {
   return recording->add({instruction::form::operation, type, op, {a, b, c}});
 }
 
@@ -70,7 +70,7 @@ VKX_DEFINITION void trace_port::record_output(dtype type, std::size_t output, va
   if (has_two_words(type)) {
     for (const std::uint64_t half : {0U, 1U}) words.push_back(record_word(instruction::form::half, half, x));
   } else {
-    words.push_back(type == dtype::uint32 ? x : record_operation(primitive::reinterpret, dtype::uint32, x));
+    words.push_back(type == dtype::uint32 ? x : record_operation(opcode::reinterpret, dtype::uint32, x));
   }
 }
 

@@ -42,7 +42,8 @@ struct loop_arguments {
   const std::int64_t* row_steps;  ///< and the bytes between them in each output, then in each input.
   const early_read* early_reads;  ///< Null, or `most_early_reads` of them.
   bool stream;                    ///< Write past the cache. Every output's runs must start on cache lines.
-  bool holds;  ///< Each of the kernel's `held_inputs` is one value along a run, and has just a vector of it.
+  /// Each of the kernel's `invariant_inputs` is one value along a run, and has just a vector of it.
+  bool has_invariants;
 };
 
 /// Where a shader finds each input and scalar, once repeats are merged.
@@ -57,12 +58,14 @@ struct kernel {
   int width;
   void (*loop)(const loop_arguments&);
   void (*trace)(program&, const trace_arguments&);
-  /// A bit for each input that a reduction made. Where all of them are constant along a run, the loop can
-  /// work out what depends on them alone just once.
-  std::uint64_t held_inputs = 0;
+  /// A bit for each input that a reduction made. Where all of them are constant along a run, what depends on
+  /// them alone is loop-invariant.
+  std::uint64_t invariant_inputs = 0;
   int widest_bytes = 0;  ///< Of any element that it works on.
 
-  bool can_hold(std::size_t input) const { return input < 64 && (held_inputs >> input & 1) != 0; }
+  bool may_be_invariant(std::size_t input) const {
+    return input < 64 && (invariant_inputs >> input & 1) != 0;
+  }
 };
 
 /// A block of dense rows in host memory.
@@ -82,7 +85,7 @@ struct reducer {
   void (*trace)(program&, const trace_arguments&);  ///< Two inputs and one output.
 };
 
-inline constexpr std::int64_t condensation = 16;
+inline constexpr std::int64_t vectors_per_partial = 16;
 
 /// A kernel to run at every index of `space`, to which all the views broadcast.
 struct launch {
@@ -95,8 +98,8 @@ struct launch {
   /// If set, just one output has storage, and the axes along which it broadcasts are folded into it.
   const reducer* fold = nullptr;
   /// Optional: the kernel's CPU loop with that fold in its registers. It writes one vector for each
-  /// `condensation` that it reads, and one for what is left of a run.
-  const kernel* condensing = nullptr;
+  /// `vectors_per_partial` that it reads, and one for what is left of a run.
+  const kernel* partial_fold = nullptr;
   /// A hint to a CPU kernel that works on part of something large: the elements this far on are wanted next.
   std::int64_t read_ahead = 0;
 

@@ -104,17 +104,17 @@ VKX_OUTLINE bool overlaps_itself(const view& v) {
   return false;
 }
 
-/// Whether an input, through its detours too, may read a byte of `output`.
+/// Whether an input, through its gathers too, may read a byte of `output`.
 VKX_OUTLINE bool reads_from(const view& input, const view& output) {
-  for (const detour& each : detours_of(input)) {
+  for (const gather_term& each : gathers_of(input)) {
     if (overlap(each.indices, output)) return true;
   }
-  return overlap(input.detours ? input.detours->source : input, output);
+  return overlap(input.gathers ? input.gathers->source : input, output);
 }
 
 /// Whether each index of `output` reads from `input` just the bytes that it writes.
 inline bool reads_in_place(const view& input, const view& output) {
-  if (!input.memory || input.detours || input.element_bytes() != output.element_bytes()) return false;
+  if (!input.memory || input.gathers || input.element_bytes() != output.element_bytes()) return false;
   bool is_same = input.memory == output.memory
                      ? input.offset == output.offset
                      : input.memory->host != nullptr && input.host_address() == output.host_address();

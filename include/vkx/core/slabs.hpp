@@ -36,7 +36,7 @@ class slabs {
   /// The part in that slab of a view that broadcasts to the whole.
   VKX_OUTLINE view part(const view& elements, std::int64_t slab) const {
     const shape first = first_index(slab);
-    return along_with_detours(elements, [&](view each) {
+    return along_with_gathers(elements, [&](view each) {
       const int missing = rank_of(whole_) - rank_of(each.extents);
       for (int axis = std::max(missing, 0); axis <= axis_; ++axis) {
         std::int64_t& extent = each.extents[axis - missing];

@@ -58,8 +58,8 @@ inline offset_range offsets_reached(std::int64_t offset, const shape& extents, c
   return reached;
 }
 
-struct detour_code;
-struct detour_list;
+struct cpu_gather;
+struct gather_list;
 
 struct view : domain {
   dtype type;
@@ -67,7 +67,7 @@ struct view : domain {
   shape strides;                    ///< In elements, like the offset.
   std::int64_t offset;
   /// What `roll` and `take` add to the offsets. Only a launch's inputs have any; a tensor never does.
-  std::shared_ptr<const detour_list> detours;
+  std::shared_ptr<const gather_list> gathers;
 
   // Each of these counts up to three references, which is too much code to inline wherever a view is used.
   VKX_OUTLINE view(const domain& space, dtype element, std::shared_ptr<storage> home, const shape& steps,
@@ -91,7 +91,7 @@ struct view : domain {
       if (extents[axis] != 1 && strides[axis] != expected) return size == 0;
       expected *= extents[axis];
     }
-    return !detours;
+    return !gathers;
   }
 
   /// The stride along `axis` of a space of `rank` axes that this view is broadcast to.
@@ -114,8 +114,8 @@ struct view : domain {
 ///  - A look-up, for `take`, reads its indices from memory, and adds `stride` times the place on that axis.
 ///  - A wrap, for `roll`, has positions for indices. The view's strides already follow those, so it only
 ///    adds a whole turn where they are negative.
-struct detour {
-  view indices;  ///< Laid out over the same axes as its view, and with no detours of its own.
+struct gather_term {
+  view indices;  ///< Laid out over the same axes as its view, and with no gathers of its own.
   std::int64_t extent;
   std::int64_t stride;
 
@@ -123,28 +123,28 @@ struct detour {
   std::int64_t turn() const { return extent * stride; }
 };
 
-struct detour_list {
-  view source;  ///< Has every element that the detours can reach, and none of its own.
-  small_vector<detour> each;
-  const detour_code* on_cpu;
+struct gather_list {
+  view source;  ///< Has every element that the gathers can reach, and none of its own.
+  small_vector<gather_term> each;
+  const cpu_gather* on_cpu;
 };
 
-inline array_ref<const detour> detours_of(const view& v) {
-  if (!v.detours) return {};
-  return {v.detours->each.data(), v.detours->each.size()};
+inline array_ref<const gather_term> gathers_of(const view& v) {
+  if (!v.gathers) return {};
+  return {v.gathers->each.data(), v.gathers->each.size()};
 }
 
-/// Replaces the detours of a view.
-void set_detours(view& input, detour_list list);
+/// Replaces the gathers of a view.
+void set_gathers(view& input, gather_list list);
 
-/// Applies a change of layout to a view and to the indices of its detours alike.
+/// Applies a change of layout to a view and to the indices of its gathers alike.
 template <class Change>
-view along_with_detours(const view& input, const Change& change) {
+view along_with_gathers(const view& input, const Change& change) {
   view changed = change(input);
-  if (!input.detours) return changed;
-  detour_list list = *input.detours;
-  for (detour& each : list.each) each.indices = change(each.indices);
-  set_detours(changed, std::move(list));
+  if (!input.gathers) return changed;
+  gather_list list = *input.gathers;
+  for (gather_term& each : list.each) each.indices = change(each.indices);
+  set_gathers(changed, std::move(list));
   return changed;
 }
 

@@ -13,8 +13,8 @@ VKX_DEFINITION void refuse_devices(std::string_view operation, const device& a, 
                      "'; move one with .to(device)");
 }
 
-VKX_DEFINITION void set_detours(view& input, detour_list list) {
-  input.detours = std::make_shared<const detour_list>(std::move(list));
+VKX_DEFINITION void set_gathers(view& input, gather_list list) {
+  input.gathers = std::make_shared<const gather_list>(std::move(list));
 }
 
 VKX_DEFINITION shared_view share(view elements) {
@@ -50,7 +50,7 @@ VKX_DEFINITION view without_repeats(const view& source) {
   view distinct = source;
   for (int axis = 0; axis < rank_of(source.extents); ++axis) {
     bool repeats = source.strides[axis] == 0 && source.extents[axis] > 1;
-    for (const detour& each : detours_of(source)) repeats = repeats && each.indices.strides[axis] == 0;
+    for (const gather_term& each : gathers_of(source)) repeats = repeats && each.indices.strides[axis] == 0;
     if (repeats) distinct.extents[axis] = 1;
   }
   distinct.size = checked_size("eval", distinct.extents);

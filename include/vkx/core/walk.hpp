@@ -14,7 +14,7 @@ struct walk {
     const view* elements;
     std::int64_t offset;
     shape strides;
-    std::size_t first_detour = 0;  ///< The operand that has the indices of its first detour.
+    std::size_t first_gather = 0;  ///< The operand that has the indices of its first gather.
 
     std::int64_t offset_at(const shape& index) const {
       std::int64_t at = offset;
@@ -24,7 +24,7 @@ struct walk {
   };
 
   shape extents;                   ///< Outermost first, and never empty.
-  small_vector<operand> operands;  ///< The outputs, the inputs, and the indices of the inputs' detours.
+  small_vector<operand> operands;  ///< The outputs, the inputs, and the indices of the inputs' gathers.
 
   int rank() const { return rank_of(extents); }
   std::int64_t size() const {
@@ -117,8 +117,8 @@ VKX_OUTLINE walk plan_walk(const shape& extents, array_ref<const view* const> ou
     for (const view* elements : views) add(*elements);
   }
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    plan.operands[outputs.size() + i].first_detour = plan.operands.size();
-    for (const detour& each : detours_of(*inputs[i])) add(each.indices);
+    plan.operands[outputs.size() + i].first_gather = plan.operands.size();
+    for (const gather_term& each : gathers_of(*inputs[i])) add(each.indices);
   }
   simplify(plan);
   return plan;

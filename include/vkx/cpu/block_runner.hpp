@@ -40,7 +40,7 @@ class block_runner {
         continue;
       }
       made->copies = joins_rows_ ? 0 : copies_for_a_row(work, plan, i);
-      if (made->copies > 0) dense_.hold_still(i, made->copies);
+      if (made->copies > 0) dense_.set_invariant(i, made->copies);
       const auto bytes = limit.rows * pitch(made->copies > 0 ? made->copies : limit.columns,
                                             plan.operands[i].elements->element_bytes());
       made->first = memory_.take<std::byte>(static_cast<std::size_t>(bytes));
@@ -52,29 +52,29 @@ class block_runner {
     const std::size_t outputs = work.outputs.size();
     if (work.code == nullptr || operand < outputs || operand >= outputs + work.inputs.size()) return 0;
     const auto is_level = [&](std::size_t input) {
-      return !work.inputs[input]->detours && plan.operands[outputs + input].strides[plan.rank() - 1] == 0;
+      return !work.inputs[input]->gathers && plan.operands[outputs + input].strides[plan.rank() - 1] == 0;
     };
     if (!is_level(operand - outputs)) return 0;
-    bool holds = work.code->can_hold(operand - outputs);
-    for (std::size_t i = 0; holds && i < work.inputs.size(); ++i)
-      holds = !work.code->can_hold(i) || is_level(i);
-    if (holds) return work.code->width;
+    bool hoists = work.code->may_be_invariant(operand - outputs);
+    for (std::size_t i = 0; hoists && i < work.inputs.size(); ++i)
+      hoists = !work.code->may_be_invariant(i) || is_level(i);
+    if (hoists) return work.code->width;
     return plan.extents[plan.rank() - 1] > dense_runner::repeats ? dense_runner::repeats : 0;
   }
 
   /// Whether the operand needs no tile.
   static bool is_dense_in_block(const walk& plan, const walk::operand& operand, bool joins_rows) {
-    return !operand.elements->detours && has_dense_strides(plan, operand, joins_rows);
+    return !operand.elements->gathers && has_dense_strides(plan, operand, joins_rows);
   }
 
   scratch& memory() { return memory_; }
 
-  VKX_OUTLINE void run(const block_place& block, bool condenses = false) {
+  VKX_OUTLINE void run(const block_place& block, bool folds_partly = false) {
     const auto& [index, rows, columns] = block;
     for (std::size_t i = 0; i < operands_; ++i) prepare(i, block);
     point_at(0);
-    if (condenses) {
-      dense_.run_condensing(rows, columns);
+    if (folds_partly) {
+      dense_.run_partial_fold(rows, columns);
     } else if (joins_rows_) {
       dense_.run(rows * columns);
     } else if (!dense_.run_together(rows, columns)) {
@@ -92,9 +92,9 @@ class block_runner {
   }
 
   /// Runs a block, and says where an output without storage has its values, in dense rows.
-  block_layout values(std::size_t output, const block_place& block, bool condenses) {
+  block_layout values(std::size_t output, const block_place& block, bool folds_partly) {
     if (!copies_) {
-      run(block, condenses);
+      run(block, folds_partly);
       return tiles_[output].dense;
     }
     prepare(outputs_, block);
@@ -135,8 +135,8 @@ class block_runner {
     const std::int64_t columns = own.copies > 0 ? own.copies : block.columns;
     const int bytes = operand.elements->element_bytes();
     const block_layout packed{own.first, pitch(columns, bytes), bytes};
-    if (const detour_list* const detours = operand.elements->detours.get()) {
-      own.dense = detours->on_cpu->read(plan_, operand, block, packed,
+    if (const gather_list* const gathers = operand.elements->gathers.get()) {
+      own.dense = gathers->on_cpu->read(plan_, operand, block, packed,
                                         has_dense_strides(plan_, operand, joins_rows_));
       return;
     }
@@ -154,7 +154,7 @@ class block_runner {
 
   const walk& plan_;
   std::size_t outputs_;
-  std::size_t operands_;  // without the indices of detours, which the kernel never sees
+  std::size_t operands_;  // without the indices of gathers, which the kernel never sees
   bool copies_;
   bool joins_rows_;
   scratch memory_;

@@ -33,11 +33,11 @@ class dense_runner {
   }
 
   /// Says that an input is one value, of which its pointer has that many copies: `repeats`, or just a
-  /// vector's worth if the kernel is to hold all its `held_inputs`.
-  void hold_still(std::size_t operand, std::int64_t copies) {
+  /// vector's worth if the kernel is to hoist all its `invariant_inputs`.
+  void set_invariant(std::size_t operand, std::int64_t copies) {
     steps_[operand] = 0;
     if (copies == repeats) longest_call_ = repeats;
-    holds_ = holds_ || copies < repeats;
+    has_invariants_ = has_invariants_ || copies < repeats;
   }
   /// Says that no output is an input too, so a run may end with a vector that overlaps the one before.
   void allow_overlap() { may_overlap_ = true; }
@@ -79,12 +79,12 @@ class dense_runner {
     return true;
   }
 
-  /// The same with the launch's condensing loop, which takes any rows of whole vectors.
-  void run_condensing(std::int64_t rows, std::int64_t count) {
+  /// The same with the launch's partial fold, which takes any rows of whole vectors.
+  void run_partial_fold(std::int64_t rows, std::int64_t count) {
     for (std::int64_t left = count; left > 0; left -= longest_call_) {
       const std::int64_t part = std::min(left, longest_call_);
-      std::byte* const next_output = pointers[0] + part / condensation * steps_[0];
-      call(*work_.condensing, pointers, part, false, rows);
+      std::byte* const next_output = pointers[0] + part / vectors_per_partial * steps_[0];
+      call(*work_.partial_fold, pointers, part, false, rows);
       advance(part);
       pointers[0] = next_output;
     }
@@ -100,7 +100,7 @@ class dense_runner {
   void call(const kernel& code, std::byte* const* at, std::int64_t count, bool stream,
             std::int64_t rows = 1) const {
     code.loop({at, at + work_.outputs.size(), work_.scalars.data(), work_.functions.data(), count, rows,
-               row_steps, early_reads.get(), stream, holds_});
+               row_steps, early_reads.get(), stream, has_invariants_});
   }
 
   void advance(std::int64_t count) {
@@ -142,7 +142,7 @@ class dense_runner {
   std::size_t operands_;
   bool stream_;
   bool may_overlap_ = false;
-  bool holds_ = false;
+  bool has_invariants_ = false;
   std::int64_t* steps_;
   std::int64_t longest_call_ = max_elements;
   std::byte* edges_ = nullptr;

@@ -16,7 +16,7 @@ namespace vkx::detail {
 
 /// Calls `use` with a pointer to a look-up's indices.
 template <class Use>
-void with_indices(const detour& path, const Use& use) {
+void with_indices(const gather_term& path, const Use& use) {
   const void* const first = path.indices.memory->host;
   switch (path.indices.type) {
     case dtype::int8: return use(static_cast<const std::int8_t*>(first));

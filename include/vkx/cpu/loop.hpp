@@ -16,9 +16,9 @@
 namespace vkx::detail {
 inline namespace VKX_ISA {
 
-/// Holding pays only beside inputs that do change.
+/// Hoisting pays only beside inputs that do change.
 template <class Body>
-inline constexpr std::uint64_t held_inputs_of =
+inline constexpr std::uint64_t invariant_inputs_of =
     Body::uses.inputs <= 64 && !Body::uses.is_all_folded() ? Body::uses.folded_inputs : 0;
 
 /// A kernel's window on its arguments. They are copied here so that the compiler can see that no store
@@ -117,20 +117,20 @@ class loop_port {
   bool stream_;
 };
 
-/// One that can keep a formula's first value for the whole run, such as a row's deviation in a layer norm.
+/// One that computes a loop-invariant formula once a run, such as a row's deviation in a layer norm.
 template <class Body>
-class holding_port : public loop_port<Body> {
+class hoisting_port : public loop_port<Body> {
  public:
-  static constexpr bool holds_values = true;
+  static constexpr bool hoists = true;
 
-  VKX_INLINE explicit holding_port(const loop_arguments& arguments)
-      : loop_port<Body>(arguments), last_fresh_(arguments.holds ? 0 : ~std::size_t{0}) {}
+  VKX_INLINE explicit hoisting_port(const loop_arguments& arguments)
+      : loop_port<Body>(arguments), last_fresh_(arguments.has_invariants ? 0 : ~std::size_t{0}) {}
 
   template <class Formula>
-  VKX_INLINE auto held(const auto& at) const {
+  VKX_INLINE auto hoisted(const auto& at) const {
     const loop_port<Body>& plain = *this;
     using value = decltype(Formula::evaluate(plain, at));
-    void* const place = &held_[at.inputs];
+    void* const place = &hoisted_[at.inputs];
     if (this->index <= last_fresh_) new (place) value(Formula::evaluate(plain, at));
     return *std::launder(static_cast<const value*>(place));
   }
@@ -139,11 +139,11 @@ class holding_port : public loop_port<Body> {
   using widest_value = std::array<lane<double, typename loop_port<Body>::family>, 2>;
 
   std::size_t last_fresh_;
-  mutable std::array<widest_value, Body::uses.inputs> held_;
+  mutable std::array<widest_value, Body::uses.inputs> hoisted_;
 };
 
 template <class Body>
-using port_for = std::conditional_t<held_inputs_of<Body> != 0, holding_port<Body>, loop_port<Body>>;
+using port_for = std::conditional_t<invariant_inputs_of<Body> != 0, hoisting_port<Body>, loop_port<Body>>;
 
 template <class Body>
 VKX_FLATTEN void cpu_loop(const loop_arguments& arguments) {

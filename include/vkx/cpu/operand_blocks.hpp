@@ -41,8 +41,8 @@ VKX_OUTLINE void pack(block_layout tile, const walk::operand& operand, std::int6
   }
 }
 
-/// The CPU's code for detours. Each list of them points here, so a program that has none compiles none of it.
-struct detour_code {
+/// The CPU's code for gathers. Each list of them points here, so a program that has none compiles none of it.
+struct cpu_gather {
   /// Says where an input's block is:
   /// where it lies if that is allowed and it is in one piece, or else in `tile`.
   block_layout (*read)(const walk& plan, const walk::operand& input, const block_place& block,
@@ -55,7 +55,7 @@ struct detour_code {
 
 inline bool ran_as_stencil(const launch& work, const walk& plan, bool stream) {
   for (const view* input : work.inputs) {
-    if (input->detours) return input->detours->on_cpu->run_stencil(work, plan, stream);
+    if (input->gathers) return input->gathers->on_cpu->run_stencil(work, plan, stream);
   }
   return false;
 }

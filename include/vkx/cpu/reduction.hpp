@@ -147,10 +147,10 @@ class reduction_runner {
       const int bytes = owner_.bytes_;
       const int last = owner_.plan_.rank() - 1;
       const reducer& op = *owner_.work_.fold;
-      const bool condenses = owner_.condenses(block.columns);
-      const block_layout values = blocks_.values(owner_.output_, block, condenses);
+      const bool folds_partly = owner_.folds_partly(block.columns);
+      const block_layout values = blocks_.values(owner_.output_, block, folds_partly);
       dense_rows rows{values.first, values.row_step, block.rows,
-                      condenses ? owner_.condensed(block.columns) : block.columns, values.bytes_ahead};
+                      folds_partly ? owner_.partial_count(block.columns) : block.columns, values.bytes_ahead};
       if (!owner_.is_kept(last)) {
         const bool folds_both = !owner_.is_kept(last - 1);
         if (folds_both && owner_.limit_.joins_rows) rows = {values.first, 0, 1, block.rows * block.columns};
@@ -177,14 +177,14 @@ class reduction_runner {
 
   bool turns_blocks() const { return limit_.joins_rows && is_kept(plan_.rank() - 1); }
 
-  bool condenses(std::int64_t columns) const {
-    return work_.condensing != nullptr && !is_kept(plan_.rank() - 1) && !limit_.joins_rows &&
-           columns % work_.condensing->width == 0;
+  bool folds_partly(std::int64_t columns) const {
+    return work_.partial_fold != nullptr && !is_kept(plan_.rank() - 1) && !limit_.joins_rows &&
+           columns % work_.partial_fold->width == 0;
   }
 
-  std::int64_t condensed(std::int64_t columns) const {
-    const std::int64_t width = work_.condensing->width;
-    return divide_up(columns, condensation * width) * width;
+  std::int64_t partial_count(std::int64_t columns) const {
+    const std::int64_t width = work_.partial_fold->width;
+    return divide_up(columns, vectors_per_partial * width) * width;
   }
 
   /// Chooses the block. It has a folded axis, so that it shrinks.
@@ -214,7 +214,7 @@ class reduction_runner {
       limit_ = {columns < tile_elements / 2 ? 16 : 8, std::min(columns, tile_elements), false};
     } else {
       // A tile that is written in full must fit the first-level cache.
-      const bool fills_tile = work_.code != nullptr && !condenses(std::min(columns, 64 * tile_elements));
+      const bool fills_tile = work_.code != nullptr && !folds_partly(std::min(columns, 64 * tile_elements));
       const std::int64_t most = (fills_tile ? 2 : 64) * tile_elements;
       limit_ = {std::max<std::int64_t>(most / columns, 1), std::min(columns, most), false};
     }

@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "vkx/cpu/dense_runner.hpp"
-#include "vkx/cpu/detours.hpp"
+#include "vkx/cpu/gathered_input.hpp"
 
 namespace vkx::detail {
 
@@ -103,8 +103,8 @@ class stencil_runner {
 
   std::byte* address(std::size_t i, const shape& index) const {
     const walk::operand& operand = plan_.operands[i];
-    const std::int64_t offset = operand.elements->detours
-                                    ? *detoured_input(plan_, operand).straight_offset({index, 1, 1})
+    const std::int64_t offset = operand.elements->gathers
+                                    ? *gathered_input(plan_, operand).straight_offset({index, 1, 1})
                                     : operand.offset_at(index);
     return operand.elements->memory->host + offset * bytes(i);
   }

@@ -72,7 +72,7 @@ std::array<view, sizeof...(Nodes)> evaluate_fresh(evaluation& context, const dom
   std::array<const view*, sizeof...(Nodes)> outputs;
   for (std::size_t i = 0; i < results.size(); ++i) outputs[i] = &results[i];
   const launch work = bound.over(space, outputs);
-  if (!context.settle_with(work)) execute_apart(context.executor, work);
+  if (!context.settle_with(work)) execute_disjoint(context.executor, work);
   return results;
 }
 
@@ -86,7 +86,7 @@ view stored(evaluation& context, const Node& node) {
   if constexpr (stored_node<Node>) {
     const bound_nodes<Purpose, Node> bound(context, node);
     const view& input = *bound.inputs[0];
-    return input.detours ? evaluate_launch(context.executor, bound.over(input, {}), input.type) : input;
+    return input.gathers ? evaluate_launch(context.executor, bound.over(input, {}), input.type) : input;
   } else {
     return std::move(evaluate_fresh<Purpose>(context, *node.space(), node)[0]);
   }

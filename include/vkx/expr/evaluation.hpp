@@ -31,7 +31,7 @@ class evaluation {
   view stored_once(launch work, dtype type);
 
   /// The same values where strides alone reach them. Repeats stay repeats.
-  view without_detours(const view& input);
+  view without_gathers(const view& input);
 
   /// A view made in this evaluation, in dense storage that no other claimed result shares.
   view claim(const view& result);

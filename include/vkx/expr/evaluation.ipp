@@ -11,14 +11,13 @@
 namespace vkx::detail {
 
 VKX_OUTLINE bool same_elements(const view& a, const view& b) {
-  const auto same_detour = [](const detour& x, const detour& y) {
+  const auto same_term = [](const gather_term& x, const gather_term& y) {
     return x.extent == y.extent && x.stride == y.stride && same_elements(x.indices, y.indices);
   };
-  const auto own = detours_of(a);
-  const auto other = detours_of(b);
+  const auto own = gathers_of(a);
+  const auto other = gathers_of(b);
   return a.memory == b.memory && a.offset == b.offset && a.type == b.type && a.extents == b.extents &&
-         a.strides == b.strides &&
-         std::equal(own.begin(), own.end(), other.begin(), other.end(), same_detour);
+         a.strides == b.strides && std::equal(own.begin(), own.end(), other.begin(), other.end(), same_term);
 }
 
 struct evaluation::remembered {
@@ -65,11 +64,11 @@ VKX_DEFINITION const view* evaluation::remember(const void* step, const shape& o
 }
 
 VKX_DEFINITION view evaluation::stored_once(launch work, dtype type) {
-  if (work.code == nullptr && !work.inputs[0]->detours) return *work.inputs[0];
+  if (work.code == nullptr && !work.inputs[0]->gathers) return *work.inputs[0];
   return once(this, {}, work, [&] { return small_vector<view>{evaluate_launch(executor, work, type)}; })[0];
 }
 
-VKX_DEFINITION view evaluation::without_detours(const view& input) {
+VKX_DEFINITION view evaluation::without_gathers(const view& input) {
   const view distinct = without_repeats(input);
   return broadcast_view(stored_once({distinct, nullptr, {}, std::array{&distinct}}, input.type), input);
 }

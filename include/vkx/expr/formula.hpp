@@ -62,7 +62,7 @@ struct input_formula {
 };
 
 template <class Formula, class Port>
-concept held_by = Port::holds_values && Formula::uses.is_all_folded();
+concept hoisted_by = Port::hoists && Formula::uses.is_all_folded();
 
 /// An input that a reduction made.
 template <class T>
@@ -71,8 +71,8 @@ struct folded_formula : input_formula<T> {
 
   template <class Port>
   VKX_INLINE static auto evaluate(const Port& port, slots at) {
-    if constexpr (held_by<folded_formula, Port>) {
-      return port.template held<input_formula<T>>(at);
+    if constexpr (hoisted_by<folded_formula, Port>) {
+      return port.template hoisted<input_formula<T>>(at);
     } else {
       return input_formula<T>::evaluate(port, at);
     }
@@ -113,8 +113,8 @@ struct op_formula {
 
   template <class Port>
   VKX_INLINE static auto evaluate(const Port& port, slots at) {
-    if constexpr (held_by<op_formula, Port>) {
-      return port.template held<op_formula>(at);
+    if constexpr (hoisted_by<op_formula, Port>) {
+      return port.template hoisted<op_formula>(at);
     } else {
       const auto apply = [](const auto&... x) VKX_INLINE_LAMBDA {
         return lane_algebra<typename Port::family>::template apply<Op>(x...);
@@ -166,7 +166,7 @@ template <class Body, purpose Purpose>
 inline constexpr kernel kernel_for = [] {
   if constexpr (Purpose == purpose::run) {
     return kernel{loop_port<Body>::family::width, cpu_loop<Body>, tracer_for<Body, Purpose>(),
-                  held_inputs_of<Body>, Body::uses.widest_bytes};
+                  invariant_inputs_of<Body>, Body::uses.widest_bytes};
   } else {
     return kernel{1, nullptr, tracer_for<Body, Purpose>()};
   }

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "vkx/expr/creation.hpp"
-#include "vkx/expr/detoured_views.hpp"
+#include "vkx/expr/gathered_views.hpp"
 
 namespace vkx {
 namespace detail {

@@ -43,7 +43,7 @@ inline constexpr reducer reducer_for = [] {
 }();
 
 template <class Op, class Formula>
-VKX_FLATTEN void condensing_loop(const loop_arguments& arguments) {
+VKX_FLATTEN void partial_fold_loop(const loop_arguments& arguments) {
   using T = typename Formula::value_type;
   using family = typename loop_port<store_each<Formula>>::family;
   port_for<store_each<Formula>> port(arguments);
@@ -53,7 +53,7 @@ VKX_FLATTEN void condensing_loop(const loop_arguments& arguments) {
        port.next_row(arguments.row_steps), results += arguments.row_steps[0]) {
     for (std::int64_t written = 0; port.index < count; written += family::width) {
       auto total = in_memory<T, family>::repeat(identity_of<Op, T>());
-      const std::size_t end = std::min(count, port.index + std::size_t{condensation * family::width});
+      const std::size_t end = std::min(count, port.index + std::size_t{vectors_per_partial * family::width});
       do {
         port.read_ahead();
         total = Op::formula(total, Formula::evaluate(port, {}).lanes);
@@ -65,8 +65,8 @@ VKX_FLATTEN void condensing_loop(const loop_arguments& arguments) {
 }
 
 template <class Op, class Formula>
-inline constexpr kernel condensing_kernel{loop_port<store_each<Formula>>::family::width,
-                                          condensing_loop<Op, Formula>, nullptr};
+inline constexpr kernel partial_fold_kernel{loop_port<store_each<Formula>>::family::width,
+                                            partial_fold_loop<Op, Formula>, nullptr};
 
 }  // namespace VKX_ISA
 
@@ -101,7 +101,7 @@ struct reduce_node : expression_members<reduce_node<Op, Operand>, typename Opera
     const bound_nodes<Purpose, Operand> bound(unsettled{}, next.context, operand);
     launch work = bound.over(*operand.space(), {});
     if constexpr (Purpose == purpose::run && !stored_node<Operand> && std::floating_point<T>) {
-      work.condensing = &condensing_kernel<Op, typename Operand::formula>;
+      work.partial_fold = &partial_fold_kernel<Op, typename Operand::formula>;
     }
     *next.inputs++ =
         bind_reduction(next.context, work, reducer_for<Op, T, Purpose>, dtype_of<T>, *how, &identity);

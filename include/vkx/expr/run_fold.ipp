@@ -18,7 +18,7 @@ VKX_DEFINITION view fold_output(backend& executor, launch work, std::size_t outp
   outputs[output] = &result;
   work.outputs = outputs;
   if (waits_in == nullptr || !executor.is_cpu() || !waits_in->defer(work, by_rows::method))
-    execute_apart(executor, work);
+    execute_disjoint(executor, work);
   return result;
 }
 

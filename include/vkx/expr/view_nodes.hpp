@@ -8,7 +8,7 @@
 
 namespace vkx::detail {
 
-/// Views of an input that may have detours.
+/// Views of an input that may have gathers.
 view mapped_input(const view& input, const axis_map& map);
 
 view broadcast_input(const view& input, const domain& space);

@@ -9,22 +9,22 @@
 namespace vkx::detail {
 
 VKX_DEFINITION view mapped_input(const view& input, const axis_map& map) {
-  return along_with_detours(input, [&](const view& each) { return mapped_view(each, map); });
+  return along_with_gathers(input, [&](const view& each) { return mapped_view(each, map); });
 }
 
 VKX_DEFINITION view broadcast_input(const view& input, const domain& space) {
-  return along_with_detours(input, [&](const view& each) { return broadcast_view(each, space); });
+  return along_with_gathers(input, [&](const view& each) { return broadcast_view(each, space); });
 }
 
 VKX_DEFINITION view reshaped_input(evaluation& context, const view& input, const shape& extents) {
-  if (!input.detours) return reshaped(context.executor, input, extents);
-  bool keeps_detours = true;
-  view result = along_with_detours(input, [&](const view& each) {
+  if (!input.gathers) return reshaped(context.executor, input, extents);
+  bool keeps_gathers = true;
+  view result = along_with_gathers(input, [&](const view& each) {
     const std::optional<view> shared = reshape_view(each, extents);
-    keeps_detours = keeps_detours && shared;
+    keeps_gathers = keeps_gathers && shared;
     return shared.value_or(each);
   });
-  return keeps_detours ? result : reshaped(context.executor, context.without_detours(input), extents);
+  return keeps_gathers ? result : reshaped(context.executor, context.without_gathers(input), extents);
 }
 
 VKX_DEFINITION std::shared_ptr<const view_layout> lay_out_view(const axis_map& map, const device& on) {

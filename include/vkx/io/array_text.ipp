@@ -20,7 +20,7 @@ inline constexpr std::size_t line_width = 75;
 /// Fills `to` from both ends of each axis, from `axis` on, along which `from` is longer.
 inline void copy_edges(view to, view from, int axis) {
   while (axis < rank_of(to.extents) && to.extents[axis] == from.extents[axis]) ++axis;
-  if (axis == rank_of(to.extents)) return copy_apart(backend_of(to.device), to, from);
+  if (axis == rank_of(to.extents)) return copy_disjoint(backend_of(to.device), to, from);
   const std::int64_t last_edge = from.extents[axis] - edge_items;
   to.extents[axis] = from.extents[axis] = edge_items;
   to.size = from.size = to.size / 2;

@@ -12,7 +12,7 @@
 namespace vkx::detail {
 
 /// All that a family of lanes has to do. The functions below say what each one means.
-enum class primitive : std::uint8_t {
+enum class opcode : std::uint8_t {
   add,
   subtract,
   multiply,
@@ -44,7 +44,7 @@ struct wide_bool;
 template <class T>
 concept mask_element = std::same_as<T, bool> || std::same_as<T, wide_bool>;
 
-/// A family also provides `apply<primitive, Result>(lanes...)`, `constant<Lane>(value)` for a literal,
+/// A family also provides `apply<opcode, Result>(lanes...)`, `constant<Lane>(value)` for a literal,
 /// `argument<Lane>(value)` for a value that may differ between runs, and either `any` or `branch`.
 template <class Family>
 concept lane_family = requires {
@@ -59,9 +59,9 @@ concept lane_family = requires {
 template <class T, class Family>
 struct lane;
 
-template <primitive Primitive, class Result, class... Operands>
+template <opcode Opcode, class Result, class... Operands>
 VKX_INLINE Result perform(const Operands&... operands) {
-  return Result::family::template apply<Primitive, Result>(operands...);
+  return Result::family::template apply<Opcode, Result>(operands...);
 }
 
 /// `T` is float, double, or a 32- or 64-bit integer. Floating-point operations round one by one and are
@@ -82,7 +82,7 @@ struct lane {
 
 #define VKX_LANE_OPERATOR(Result, symbol, name, first, second)             \
   friend VKX_INLINE Result operator symbol(const lane& a, const lane& b) { \
-    return Family::template apply<primitive::name, Result>(first, second); \
+    return Family::template apply<opcode::name, Result>(first, second);    \
   }
   VKX_LANE_OPERATOR(lane, +, add, a, b)
   VKX_LANE_OPERATOR(lane, -, subtract, a, b)
@@ -103,8 +103,8 @@ struct lane {
   VKX_LANE_OPERATOR(mask, >=, less_equal, b, a)
 #undef VKX_LANE_OPERATOR
 
-  friend VKX_INLINE lane operator-(const lane& a) { return perform<primitive::negate, lane>(a); }
-  friend VKX_INLINE lane operator~(const lane& a) { return perform<primitive::bit_not, lane>(a); }
+  friend VKX_INLINE lane operator-(const lane& a) { return perform<opcode::negate, lane>(a); }
+  friend VKX_INLINE lane operator~(const lane& a) { return perform<opcode::bit_not, lane>(a); }
 };
 
 /// A truth value for each lane. Masks of different widths convert to each other.
@@ -119,12 +119,12 @@ struct lane<T, Family> {
   lane() = default;
   VKX_INLINE lane(std::same_as<bool> auto literal) : lane(Family::template constant<lane>(literal)) {}
   template <mask_element Other>
-  VKX_INLINE lane(const lane<Other, Family>& other) : lane(perform<primitive::convert, lane>(other)) {}
+  VKX_INLINE lane(const lane<Other, Family>& other) : lane(perform<opcode::convert, lane>(other)) {}
 
-  VKX_INLINE lane operator&&(const lane& b) const { return perform<primitive::bit_and, lane>(*this, b); }
-  VKX_INLINE lane operator||(const lane& b) const { return perform<primitive::bit_or, lane>(*this, b); }
-  VKX_INLINE lane operator^(const lane& b) const { return perform<primitive::bit_xor, lane>(*this, b); }
-  VKX_INLINE lane operator!() const { return perform<primitive::bit_not, lane>(*this); }
+  VKX_INLINE lane operator&&(const lane& b) const { return perform<opcode::bit_and, lane>(*this, b); }
+  VKX_INLINE lane operator||(const lane& b) const { return perform<opcode::bit_or, lane>(*this, b); }
+  VKX_INLINE lane operator^(const lane& b) const { return perform<opcode::bit_xor, lane>(*this, b); }
+  VKX_INLINE lane operator!() const { return perform<opcode::bit_not, lane>(*this); }
 };
 
 template <class V>
@@ -157,7 +157,7 @@ VKX_INLINE rebind_t<To, V> convert(const V& x) {
   if constexpr (std::same_as<To, element_t<V>>) {
     return x;
   } else {
-    return perform<primitive::convert, rebind_t<To, V>>(x);
+    return perform<opcode::convert, rebind_t<To, V>>(x);
   }
 }
 
@@ -168,44 +168,44 @@ VKX_INLINE rebind_t<To, V> reinterpret(const V& x) {
   if constexpr (std::same_as<To, element_t<V>>) {
     return x;
   } else {
-    return perform<primitive::reinterpret, rebind_t<To, V>>(x);
+    return perform<opcode::reinterpret, rebind_t<To, V>>(x);
   }
 }
 
 /// a * b + c, rounded once if the family `fuses_multiply_add`, and otherwise once or twice.
 template <real_lanes V>
 VKX_INLINE V multiply_add(const V& a, const like<V>& b, const like<V>& c) {
-  return perform<primitive::multiply_add, V>(a, b, c);
+  return perform<opcode::multiply_add, V>(a, b, c);
 }
 
 /// The upper half of a 32 x 32-bit product.
 template <class Family>
 VKX_INLINE auto multiply_high(const lane<std::uint32_t, Family>& a,
                               const like<lane<std::uint32_t, Family>>& b) {
-  return perform<primitive::multiply_high, lane<std::uint32_t, Family>>(a, b);
+  return perform<opcode::multiply_high, lane<std::uint32_t, Family>>(a, b);
 }
 
 /// The device's own square root: a few ULP off unless the family `rounds_division`.
 template <real_lanes V>
 VKX_INLINE V native_sqrt(const V& x) {
-  return perform<primitive::sqrt, V>(x);
+  return perform<opcode::sqrt, V>(x);
 }
 
 /// `a < b ? a : b`, so a NaN in either gives `b`.
 template <lanes V>
 VKX_INLINE V lesser(const V& a, const like<V>& b) {
-  return perform<primitive::lesser, V>(a, b);
+  return perform<opcode::lesser, V>(a, b);
 }
 
 /// `a > b ? a : b`, so a NaN in either gives `b`.
 template <lanes V>
 VKX_INLINE V greater(const V& a, const like<V>& b) {
-  return perform<primitive::greater, V>(a, b);
+  return perform<opcode::greater, V>(a, b);
 }
 
 template <lanes V>
 VKX_INLINE V select(const mask_t<V>& condition, const V& if_true, const like<V>& if_false) {
-  return perform<primitive::select, V>(condition, if_true, if_false);
+  return perform<opcode::select, V>(condition, if_true, if_false);
 }
 
 template <lanes V, class Number>

@@ -55,13 +55,13 @@ struct simd_family : host_traits {
     return constant<V>(value);
   }
 
-  template <primitive P, lanes Result, lanes First, lanes... Rest>
+  template <opcode P, lanes Result, lanes First, lanes... Rest>
   VKX_INLINE static Result apply(const First& first, const Rest&... rest) {
     using T = element_t<Result>;
     Result result;
     VKX_UNROLL
     for (std::size_t i = 0; i < pieces<T>; ++i) {
-      if constexpr (P == primitive::convert) {
+      if constexpr (P == opcode::convert) {
         result.raw[i] = converted<register_element<T> >(first, i);
       } else {
         result.raw[i] =
@@ -198,23 +198,23 @@ struct simd_family : host_traits {
     }
   }
 
-  template <primitive P, class T, class R, class... Rest>
+  template <opcode P, class T, class R, class... Rest>
   VKX_INLINE static auto evaluate(R a, Rest... rest) {
-    if constexpr (P == primitive::reinterpret) {
+    if constexpr (P == opcode::reinterpret) {
       return a;
-    } else if constexpr (P == primitive::select) {
+    } else if constexpr (P == opcode::select) {
       return reg::select(a, rest...);
-    } else if constexpr (P == primitive::multiply_add) {
+    } else if constexpr (P == opcode::multiply_add) {
       return reg::multiply_add(a, rest...);
-    } else if constexpr (P == primitive::multiply_high) {
+    } else if constexpr (P == opcode::multiply_high) {
       return reg::multiply_high(a, rest...);
-    } else if constexpr (P == primitive::divide && std::same_as<T, std::uint32_t>) {
+    } else if constexpr (P == opcode::divide && std::same_as<T, std::uint32_t>) {
       return reg::divide(a, rest...);
-    } else if constexpr (P == primitive::sqrt) {
+    } else if constexpr (P == opcode::sqrt) {
       return reg::sqrt(a);
-    } else if constexpr (P == primitive::lesser && std::floating_point<T>) {
+    } else if constexpr (P == opcode::lesser && std::floating_point<T>) {
       return reg::lesser(a, rest...);
-    } else if constexpr (P == primitive::greater && std::floating_point<T>) {
+    } else if constexpr (P == opcode::greater && std::floating_point<T>) {
       return reg::greater(a, rest...);
     } else if constexpr (std::signed_integral<T> && may_overflow(P)) {
       using wrapping = reg::of<std::make_unsigned_t<T> >;

@@ -32,7 +32,7 @@ struct single_family : host_traits {
     return constant<V>(value);
   }
 
-  template <primitive P, lanes Result, lanes... Operands>
+  template <opcode P, lanes Result, lanes... Operands>
   VKX_INLINE static Result apply(const Operands&... operands) {
     using T = element_t<Result>;
     const auto value = static_cast<T>(evaluate<P, T>(operands.raw...));
@@ -77,13 +77,13 @@ struct single_family : host_traits {
   static void finish_streaming() {}
 
  private:
-  template <primitive P, class T, class A>
+  template <opcode P, class T, class A>
   VKX_INLINE static auto evaluate(A a) {
-    if constexpr (P == primitive::convert) {
+    if constexpr (P == opcode::convert) {
       return a;
-    } else if constexpr (P == primitive::reinterpret) {
+    } else if constexpr (P == opcode::reinterpret) {
       return std::bit_cast<T>(a);
-    } else if constexpr (P == primitive::sqrt) {
+    } else if constexpr (P == opcode::sqrt) {
       return std::sqrt(a);
     } else if constexpr (std::same_as<A, bool>) {
       return !a;
@@ -94,9 +94,9 @@ struct single_family : host_traits {
     }
   }
 
-  template <primitive P, class T, class A>
+  template <opcode P, class T, class A>
   VKX_INLINE static auto evaluate(A a, A b) {
-    if constexpr (P == primitive::multiply_high) {
+    if constexpr (P == opcode::multiply_high) {
       return std::uint64_t{a} * b >> 32;
     } else if constexpr (std::signed_integral<A> && may_overflow(P)) {
       return builtin_operator<P, std::make_unsigned_t<A>>(std::make_unsigned_t<A>(a),
@@ -106,9 +106,9 @@ struct single_family : host_traits {
     }
   }
 
-  template <primitive P, class T, class A>
+  template <opcode P, class T, class A>
   VKX_INLINE static T evaluate(A a, T b, T c) {
-    if constexpr (P == primitive::select) {
+    if constexpr (P == opcode::select) {
       return a ? b : c;
     } else if constexpr (fuses_multiply_add) {
       return std::fma(a, b, c);

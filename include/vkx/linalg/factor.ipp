@@ -56,7 +56,7 @@ inline void take_products(backend& executor, const lu_code& code, const launch& 
                 next_of(all.exponents), all.permutation});
     done += count;
   };
-  if (operand.code == nullptr && !operand.inputs[0]->detours)
+  if (operand.code == nullptr && !operand.inputs[0]->gathers)
     return factor_next(broadcast_view(*operand.inputs[0], operand.space));
   const slabs cut(operand.space.extents, executor.is_cpu() ? 1 << 18 : 1 << 22);
   for (std::int64_t slab = 0; slab < cut.count(); ++slab)

@@ -18,7 +18,7 @@ struct fusion {
 };
 
 /// For a launch whose outputs are new.
-void execute_apart(backend& executor, const launch& work);
+void execute_disjoint(backend& executor, const launch& work);
 
 /// The operand of a launch that has no outputs yet, in new dense storage.
 view evaluate_launch(backend& executor, launch work, dtype type);

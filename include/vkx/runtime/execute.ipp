@@ -23,13 +23,13 @@ VKX_COLD void run_on_cpu_instead(backend& executor, const launch& work) {
   };
   bool looks_up = false;
   for (const view* input : work.inputs) {
-    for (const detour& each : detours_of(*input)) looks_up = looks_up || !each.wraps();
+    for (const gather_term& each : gathers_of(*input)) looks_up = looks_up || !each.wraps();
   }
   fall_back_to_cpu(executor, work.fold == nullptr ? "a kernel" : "a reduction", work.space.extents, run,
                    looks_up ? "a maxStorageBufferRange that spans the operand of take" : "");
 }
 
-VKX_DEFINITION void execute_apart(backend& executor, const launch& work) {
+VKX_DEFINITION void execute_disjoint(backend& executor, const launch& work) {
   if (work.space.size == 0 || executor.run(work)) return;
 #ifndef VKX_NO_VULKAN
   run_on_cpu_instead(executor, work);
@@ -40,7 +40,7 @@ VKX_DEFINITION view evaluate_launch(backend& executor, launch work, dtype type) 
   view result = allocate_view(executor, work.space, type);
   const std::array<const view*, 1> outputs{&result};
   work.outputs = outputs;
-  execute_apart(executor, work);
+  execute_disjoint(executor, work);
   return result;
 }
 
@@ -49,9 +49,9 @@ VKX_COLD void execute_through_temporaries(backend& executor, const launch& work)
       work.outputs, [&](const view& output) { return allocate_view(executor, output, output.type); });
   launch redirected = work;
   redirected.outputs = temporaries;
-  execute_apart(executor, redirected);
+  execute_disjoint(executor, redirected);
   for (std::size_t i = 0; i < work.outputs.size(); ++i)
-    copy_apart(executor, *work.outputs[i], temporaries[i]);
+    copy_disjoint(executor, *work.outputs[i], temporaries[i]);
 }
 
 VKX_DEFINITION void execute(backend& executor, const launch& work) {
@@ -59,7 +59,7 @@ VKX_DEFINITION void execute(backend& executor, const launch& work) {
   for (const view* output : work.outputs) {
     const offset_range written = addresses_reached(*output);
     for (const view* input : work.inputs) {
-      if (!input->detours && !(input->memory && addresses_reached(*input).meets(written))) continue;
+      if (!input->gathers && !(input->memory && addresses_reached(*input).meets(written))) continue;
       if (reads_in_place(*input, *output)) {
         if (work.code == nullptr) return;  // a copy onto itself
       } else if (reads_from(*input, *output)) {
@@ -69,9 +69,9 @@ VKX_DEFINITION void execute(backend& executor, const launch& work) {
   }
   // The CPU refuses a bad index at once, so it must find it before any output has changed.
   for (const view* input : work.inputs) {
-    if (input->detours && executor.is_cpu()) input->detours->on_cpu->check(*input);
+    if (input->gathers && executor.is_cpu()) input->gathers->on_cpu->check(*input);
   }
-  execute_apart(executor, work);
+  execute_disjoint(executor, work);
 }
 
 VKX_DEFINITION void check_assignment(array_ref<const view* const> targets,

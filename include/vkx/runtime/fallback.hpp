@@ -14,7 +14,7 @@ class cpu_stand_ins {
  public:
   /// The same values. The repeats that broadcasting made are not copied.
   VKX_COLD static view input(const view& read) {
-    if (read.detours) return detoured_input(read);
+    if (read.gathers) return gathered_input(read);
     if (!read.memory) return read;
     const view distinct = without_repeats(read);
     view moved = moved_to(distinct, cpu());
@@ -33,7 +33,7 @@ class cpu_stand_ins {
   /// Uploads all before it writes any, so that running out of memory changes no destination.
   VKX_COLD void send_back(backend& executor) {
     for (result& each : results_) each.values = moved_to(each.values, each.destination.device);
-    for (const result& each : results_) copy_apart(executor, each.destination, each.values);
+    for (const result& each : results_) copy_disjoint(executor, each.destination, each.values);
   }
 
  private:
@@ -43,9 +43,9 @@ class cpu_stand_ins {
   };
 
   /// All that lies between the ends of its source is copied, so the offsets only move.
-  VKX_COLD static view detoured_input(view read) {
-    detour_list list = *read.detours;
-    for (detour& each : list.each) each.indices = input(each.indices);
+  VKX_COLD static view gathered_input(view read) {
+    gather_list list = *read.gathers;
+    for (gather_term& each : list.each) each.indices = input(each.indices);
     if (read.memory) {
       const offset_range reached = list.source.reach();
       const view run{
@@ -54,7 +54,7 @@ class cpu_stand_ins {
       read.offset -= reached.first;
       list.source.offset -= reached.first;
     }
-    set_detours(read, std::move(list));
+    set_gathers(read, std::move(list));
     return read;
   }
 

@@ -40,7 +40,7 @@ class kept_launch {
         inputs_(given.inputs, as_it_is),
         scalars_(given.scalars.data(), given.scalars.size()),
         functions_(given.functions.data(), given.functions.size()),
-        work{space_, given.code, outputs_, inputs_, scalars_, functions_, given.fold, given.condensing} {}
+        work{space_, given.code, outputs_, inputs_, scalars_, functions_, given.fold, given.partial_fold} {}
 
  private:
   static view as_it_is(const view& elements) { return elements; }
@@ -67,7 +67,7 @@ class launch_part {
         outputs_(whole.outputs, [&](const view& each) { return cut.part(each, slab); }),
         inputs_(whole.inputs, [&](const view& each) { return cut.part(each, slab); }),
         work{space_,        whole.code,      outputs_,   inputs_,
-             whole.scalars, whole.functions, whole.fold, whole.condensing} {}
+             whole.scalars, whole.functions, whole.fold, whole.partial_fold} {}
 
  private:
   view space_;

@@ -20,7 +20,7 @@ inline bool has_plain_rows(const launch& work) {
   const int rank = rank_of(work.space.extents);
   for (const auto views : {work.outputs, work.inputs}) {
     for (const view* each : views) {
-      if (each->detours || std::abs(each->broadcast_stride(rank - 1, rank)) > 1) return false;
+      if (each->gathers || std::abs(each->broadcast_stride(rank - 1, rank)) > 1) return false;
     }
   }
   return true;
@@ -69,7 +69,7 @@ inline slabs smallest_slabs(const kept_launches& steps) {
 inline void run(backend& executor, const kept_launches& earlier, const launch* last) {
   kept_launches steps = earlier;
   if (last != nullptr) steps.push_back(keep_launch(*last));
-  if (steps.size() == 1) return execute_apart(executor, steps[0]->work);
+  if (steps.size() == 1) return execute_disjoint(executor, steps[0]->work);
   executor.dispatches += std::ssize(steps);
   const bool streams = should_stream(steps.back()->work);
   // A step that has its rows at hand leaves memory free to deliver the next slab. Unless it streams, the last

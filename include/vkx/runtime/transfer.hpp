@@ -11,7 +11,7 @@
 namespace vkx::detail {
 
 /// `from` must broadcast to `to` and not overlap it.
-void copy_apart(backend& executor, const view& to, const view& from);
+void copy_disjoint(backend& executor, const view& to, const view& from);
 
 view dense_copy(backend& executor, const view& source);
 

@@ -8,21 +8,21 @@
 
 namespace vkx::detail {
 
-VKX_DEFINITION void copy_apart(backend& executor, const view& to, const view& from) {
+VKX_DEFINITION void copy_disjoint(backend& executor, const view& to, const view& from) {
   if (to.size == 0) return;
   executor.run({to, nullptr, std::array{&to}, std::array{&from}});
 }
 
 VKX_DEFINITION view dense_copy(backend& executor, const view& source) {
   view copy = allocate_view(executor, source, source.type);
-  copy_apart(executor, copy, source);
+  copy_disjoint(executor, copy, source);
   return copy;
 }
 
 VKX_DEFINITION void fill(backend& executor, const view& target, const void* value) {
   const view one = allocate_view(executor, {{}, 1, target.device}, target.type);
   executor.upload(*one.memory, {static_cast<const std::byte*>(value), one.bytes()});
-  copy_apart(executor, target, one);
+  copy_disjoint(executor, target, one);
 }
 
 VKX_DEFINITION view reshaped(backend& executor, const view& source, const shape& extents) {
@@ -58,7 +58,7 @@ VKX_DEFINITION void download(const view& source, void* first) {
   if (source.size == 0) return;
   backend& owner = backend_of(source.device);
   if (owner.is_cpu() && !source.is_dense())
-    return copy_apart(owner, borrowed_view(first, false, source.extents, source.type), source);
+    return copy_disjoint(owner, borrowed_view(first, false, source.extents, source.type), source);
   const view dense = source.is_dense() ? source : dense_copy(owner, source);
   owner.download(*dense.memory, static_cast<std::size_t>(dense.offset * dense.element_bytes()),
                  {static_cast<std::byte*>(first), dense.bytes()});

@@ -31,7 +31,7 @@ struct gather_node : expression_members<gather_node<Operand>, typename Operand::
   void bind(auto& next) const {
     if (!places) return operand.bind(next);
     bind_through(operand, next, [&](const view& input) {
-      return gathered(next.context.executor, next.context.without_detours(input), *places);
+      return gathered(next.context.executor, next.context.without_gathers(input), *places);
     });
   }
 };

@@ -1,4 +1,4 @@
-// The GLSL of a detour: a function from the offsets of four indices to what they add to an input's offsets.
+// The GLSL of a gather: a function from the offsets of four indices to what they add to an input's offsets.
 #pragma once
 
 #include <string>
@@ -32,23 +32,23 @@ int checked_place(uvec2 index, bool is_signed, uint extent) {
                static_cast<int>(bad_index_report::found::unsigned_index)});
 }
 
-/// `operand` has the indices. The arguments from `axis` on are the detour's extent and stride.
-VKX_COLD std::string detour_function(const detour& path, int operand, int axis) {
+/// `operand` has the indices. The arguments from `axis` on are the gather's extent and stride.
+VKX_COLD std::string gather_function(const gather_term& path, int operand, int axis) {
   if (path.wraps()) {
     return fill(
-        "ivec4 detour$0(ivec4 at, int last) { return at >> 31 & int(argument($1) * argument($1 + 1)); }\n",
+        "ivec4 gather$0(ivec4 at, int last) { return at >> 31 & int(argument($1) * argument($1 + 1)); }\n",
         {operand, axis});
   }
   const dtype_facts& type = facts(path.indices.type);
   const char* const widened = type.bytes == 8 ? "x" : type.is_signed ? "sign_extended(x, $0)" : "uvec2(x, 0)";
   return fill(
-      R"(int detour_one$0($1 x) { return checked_place($2, $3, argument($4)) * int(argument($4 + 1)); }
-ivec4 detour$0(ivec4 at, int last) {
+      R"(int gather_one$0($1 x) { return checked_place($2, $3, argument($4)) * int(argument($4 + 1)); }
+ivec4 gather$0(ivec4 at, int last) {
   $1 x[4] = load$0(at);
-  int first = detour_one$0(x[0]);
+  int first = gather_one$0(x[0]);
   if (access$0 == repeated) return ivec4(first);
-  return ivec4(first, detour_one$0(last > 0 ? x[1] : x[0]), detour_one$0(last > 1 ? x[2] : x[0]),
-               detour_one$0(last > 2 ? x[3] : x[0]));
+  return ivec4(first, gather_one$0(last > 0 ? x[1] : x[0]), gather_one$0(last > 1 ? x[2] : x[0]),
+               gather_one$0(last > 2 ? x[3] : x[0]));
 }
 )",
       {operand, words_type(type.bytes), fill(widened, {8 * type.bytes}), type.is_signed ? "true" : "false",

@@ -1,4 +1,4 @@
-// Reads an input that has detours. Blocks are cut where a wrap turns, so that a roll stays dense runs;
+// Reads an input that has gathers. Blocks are cut where a wrap turns, so that a roll stays dense runs;
 // look-ups are gathered.
 #pragma once
 
@@ -16,9 +16,9 @@
 
 namespace vkx::detail {
 
-/// Adds a detour's terms to `offsets`, for indices that lie `step` apart from `at` on.
-VKX_OUTLINE void add_detour(const detour& path, std::int64_t at, std::int64_t step,
-                            array_ref<std::int64_t> offsets) {
+/// Adds a gather's terms to `offsets`, for indices that lie `step` apart from `at` on.
+VKX_OUTLINE void add_gather_term(const gather_term& path, std::int64_t at, std::int64_t step,
+                                 array_ref<std::int64_t> offsets) {
   if (path.wraps()) {
     for (std::int64_t& offset : offsets) offset += std::exchange(at, at + step) < 0 ? path.turn() : 0;
     return;
@@ -39,30 +39,30 @@ inline std::int64_t steps_before_turn(std::int64_t first, std::int64_t step) {
 /// How many offsets are worked out at a time.
 inline constexpr std::int64_t gathered_run = 256;
 
-class detoured_input {
+class gathered_input {
  public:
-  detoured_input(const walk& plan, const walk::operand& input)
+  gathered_input(const walk& plan, const walk::operand& input)
       : input_(input),
-        detours_(detours_of(*input.elements)),
-        indices_(&plan.operands[input.first_detour]),
+        gathers_(gathers_of(*input.elements)),
+        indices_(&plan.operands[input.first_gather]),
         down_(plan.rank() - 2),
         across_(plan.rank() - 1) {}
 
-  /// Where the block starts, if each detour adds the same to all of it.
+  /// Where the block starts, if each gather adds the same to all of it.
   std::optional<std::int64_t> straight_offset(const block_place& block) const {
     std::int64_t offset = input_.offset_at(block.index);
-    for (std::size_t i = 0; i < detours_.size(); ++i) {
+    for (std::size_t i = 0; i < gathers_.size(); ++i) {
       const std::int64_t first = indices_[i].offset_at(block.index);
       const std::int64_t down = indices_[i].strides[down_] * (block.rows - 1);
       const std::int64_t across = indices_[i].strides[across_] * (block.columns - 1);
-      if (detours_[i].wraps()) {
+      if (gathers_[i].wraps()) {
         for (const std::int64_t corner : {down, across, down + across}) {
           if ((first < 0) != (first + corner < 0)) return std::nullopt;
         }
-        offset += first < 0 ? detours_[i].turn() : 0;
+        offset += first < 0 ? gathers_[i].turn() : 0;
       } else {
         if (down != 0 || across != 0) return std::nullopt;
-        add_detour(detours_[i], first, 0, {&offset, 1});
+        add_gather_term(gathers_[i], first, 0, {&offset, 1});
       }
     }
     return offset;
@@ -105,8 +105,8 @@ class detoured_input {
   /// How many steps along `axis` come before the first turn of the wraps that do not follow `other`.
   std::int64_t before_turn(const shape& index, int axis, int other) const {
     std::int64_t fewest = max_elements;
-    for (std::size_t i = 0; i < detours_.size(); ++i) {
-      if (!detours_[i].wraps() || indices_[i].strides[other] != 0) continue;
+    for (std::size_t i = 0; i < gathers_.size(); ++i) {
+      if (!gathers_[i].wraps() || indices_[i].strides[other] != 0) continue;
       fewest = std::min(fewest, steps_before_turn(indices_[i].offset_at(index), indices_[i].strides[axis]));
     }
     return fewest;
@@ -115,7 +115,7 @@ class detoured_input {
   bool has_runs() const { return input_.elements->memory && input_.strides[across_] == 1; }
 
   bool any_follows(int axis) const {
-    return std::any_of(indices_, indices_ + detours_.size(),
+    return std::any_of(indices_, indices_ + gathers_.size(),
                        [&](const walk::operand& each) { return each.strides[axis] != 0; });
   }
 
@@ -131,8 +131,8 @@ class detoured_input {
       std::int64_t next = input_.offset_at(index);
       const std::int64_t step = input_.strides[axis];
       for (std::int64_t& offset : offsets) offset = std::exchange(next, next + step);
-      for (std::size_t i = 0; i < detours_.size(); ++i)
-        add_detour(detours_[i], indices_[i].offset_at(index), indices_[i].strides[axis], offsets);
+      for (std::size_t i = 0; i < gathers_.size(); ++i)
+        add_gather_term(gathers_[i], indices_[i].offset_at(index), indices_[i].strides[axis], offsets);
 
       if (memory == nullptr) {
         std::int64_t row = done;
@@ -150,8 +150,8 @@ class detoured_input {
   /// The usual `take`: one look-up with dense indices of a usual type, and nothing else that moves.
   bool gathers_at_once(block_layout to, const shape& index, int axis, std::int64_t count,
                        std::int64_t run_bytes) const {
-    const detour& path = detours_[0];
-    if (detours_.size() > 1 || path.wraps() || input_.strides[axis] != 0 || indices_->strides[axis] != 1)
+    const gather_term& path = gathers_[0];
+    if (gathers_.size() > 1 || path.wraps() || input_.strides[axis] != 0 || indices_->strides[axis] != 1)
       return false;
     const std::int64_t bytes = input_.elements->element_bytes();
     bool is_done = false;
@@ -168,15 +168,15 @@ class detoured_input {
   }
 
   const walk::operand& input_;
-  array_ref<const detour> detours_;
+  array_ref<const gather_term> gathers_;
   const walk::operand* indices_;
   int down_;
   int across_;
 };
 
-VKX_OUTLINE block_layout read_detoured(const walk& plan, const walk::operand& input, const block_place& block,
+VKX_OUTLINE block_layout read_gathered(const walk& plan, const walk::operand& input, const block_place& block,
                                        block_layout tile, bool may_stay) {
-  const detoured_input reader(plan, input);
+  const gathered_input reader(plan, input);
   if (const auto offset = may_stay ? reader.straight_offset(block) : std::nullopt)
     return layout_of(input, *offset);
   reader.copy(tile, block);
@@ -184,7 +184,7 @@ VKX_OUTLINE block_layout read_detoured(const walk& plan, const walk::operand& in
 }
 
 VKX_OUTLINE void check_indices(const view& input) {
-  for (const detour& path : detours_of(input)) {
+  for (const gather_term& path : gathers_of(input)) {
     if (path.wraps()) continue;
     const view distinct = without_repeats(path.indices);
     const walk plan = plan_walk(distinct.extents, {}, std::array{&distinct});

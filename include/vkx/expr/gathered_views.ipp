@@ -8,53 +8,54 @@
 #include <utility>
 
 #include "vkx/cpu/stencil.hpp"
-#include "vkx/expr/detoured_views.hpp"
+#include "vkx/expr/gathered_views.hpp"
 
 namespace vkx::detail {
 
-inline constexpr detour_code cpu_detour_code{read_detoured, check_indices, run_stencil};
+inline constexpr cpu_gather gathers_on_cpu{read_gathered, check_indices, run_stencil};
 
-/// Whether a detour's term changes along an axis.
-inline bool follows(const detour& path, int axis) {
+/// Whether a gather's term changes along an axis.
+inline bool follows(const gather_term& path, int axis) {
   return path.indices.broadcast_stride(axis, rank_of(path.indices.extents)) != 0;
 }
 
-inline bool has_detour_along(const view& input, int axis) {
-  const auto detours = detours_of(input);
-  return std::any_of(detours.begin(), detours.end(), [&](const detour& each) { return follows(each, axis); });
+inline bool gathers_along(const view& input, int axis) {
+  const auto gathers = gathers_of(input);
+  return std::any_of(gathers.begin(), gathers.end(),
+                     [&](const gather_term& each) { return follows(each, axis); });
 }
 
-/// `changed`, which was made from `input`, with one more detour.
-VKX_OUTLINE view with_detour(view changed, const view& input, detour added) {
-  detour_list list = changed.detours ? *changed.detours : detour_list{input, {}, &cpu_detour_code};
+/// `changed`, which was made from `input`, with one more gather.
+VKX_OUTLINE view with_gather(view changed, const view& input, gather_term added) {
+  gather_list list = changed.gathers ? *changed.gathers : gather_list{input, {}, &gathers_on_cpu};
   list.each.push_back(std::move(added));
-  set_detours(changed, std::move(list));
+  set_gathers(changed, std::move(list));
   return changed;
 }
 
-/// The wrap of an earlier roll along all of `axis`, if no other detour follows that axis.
+/// The wrap of an earlier roll along all of `axis`, if no other gather follows that axis.
 inline std::optional<std::size_t> whole_wrap(const view& input, int axis) {
-  const auto detours = detours_of(input);
-  const auto along = [&](const detour& each) { return follows(each, axis); };
-  if (std::count_if(detours.begin(), detours.end(), along) != 1) return std::nullopt;
-  const auto found = std::find_if(detours.begin(), detours.end(), along);
+  const auto gathers = gathers_of(input);
+  const auto along = [&](const gather_term& each) { return follows(each, axis); };
+  if (std::count_if(gathers.begin(), gathers.end(), along) != 1) return std::nullopt;
+  const auto found = std::find_if(gathers.begin(), gathers.end(), along);
   const bool is_whole = found->wraps() && found->extent == input.extents[axis] &&
                         found->stride == input.strides[axis] && found->indices.strides[axis] == 1;
-  return is_whole ? std::optional(static_cast<std::size_t>(found - detours.begin())) : std::nullopt;
+  return is_whole ? std::optional(static_cast<std::size_t>(found - gathers.begin())) : std::nullopt;
 }
 
 VKX_DEFINITION view rolled_view(evaluation& context, view input, std::int64_t shift, int axis) {
   if (input.size == 0) return input;
   const std::int64_t extent = input.extents[axis];
   if (const auto earlier = whole_wrap(input, axis)) {
-    detour_list list = *input.detours;
+    gather_list list = *input.gathers;
     std::int64_t& start = list.each[*earlier].indices.offset;
     const std::int64_t new_start = -((shift - start) % extent);
     input.offset += (new_start - std::exchange(start, new_start)) * input.strides[axis];
-    set_detours(input, std::move(list));
+    set_gathers(input, std::move(list));
     return input;
   }
-  if (has_detour_along(input, axis)) input = context.without_detours(input);
+  if (gathers_along(input, axis)) input = context.without_gathers(input);
   const std::int64_t stride = input.strides[axis];
   if (stride == 0) return input;
 
@@ -63,7 +64,7 @@ VKX_DEFINITION view rolled_view(evaluation& context, view input, std::int64_t sh
     positions.strides[other] = other == axis ? 1 : 0;
   view shifted = input;
   shifted.offset -= shift * stride;
-  return with_detour(std::move(shifted), input, {std::move(positions), extent, stride});
+  return with_gather(std::move(shifted), input, {std::move(positions), extent, stride});
 }
 
 VKX_DEFINITION take_shape plan_take(const domain& operand, const domain& indices, std::int64_t named_axis) {
@@ -92,11 +93,11 @@ VKX_DEFINITION take_shape plan_take(const domain& operand, const domain& indices
 
 VKX_DEFINITION view taken_view(evaluation& context, view input, const view& indices, const take_shape& how,
                                bool checks) {
-  if (how.result.size > 0 && has_detour_along(input, how.axis)) input = context.without_detours(input);
+  if (how.result.size > 0 && gathers_along(input, how.axis)) input = context.without_gathers(input);
   view first = mapped_input(input, how.to_operand);
   const std::int64_t stride = input.strides[how.axis];
   if (how.result.size == 0 || (stride == 0 && !checks)) return first;
-  return with_detour(std::move(first), input,
+  return with_gather(std::move(first), input,
                      {mapped_view(indices, how.to_indices), input.extents[how.axis], stride});
 }
 

@@ -17,4 +17,4 @@ view taken_view(evaluation& context, view input, const view& indices, const take
 
 }  // namespace vkx::detail
 
-#include VKX_DEFINITIONS("vkx/expr/detoured_views.ipp")
+#include VKX_DEFINITIONS("vkx/expr/gathered_views.ipp")
