@@ -41,7 +41,7 @@ endforeach()
 
 add_library(vkx_shared_lu STATIC support/shared_lu.cpp)
 target_link_libraries(vkx_shared_lu PRIVATE vkx_test_support)
-foreach(name IN ITEMS linalg_det linalg_gradient linalg_residual vulkan_limits)
+foreach(name IN ITEMS linalg_det linalg_gradient linalg_hessian linalg_residual vulkan_limits)
   target_link_libraries(${name} PRIVATE vkx_shared_lu)
 endforeach()
 

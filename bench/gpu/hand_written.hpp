@@ -13,18 +13,18 @@ namespace bench::gpu::hand_written {
 inline constexpr auto add = "a + b";
 inline constexpr auto chain = "tanh(1.5 * a + 0.25) * (1.0 / (1.0 + exp(-b))) + a";
 
-inline vkx::detail::shader_source print(const void* formula) {
+inline vkx::detail::shader_source print(const vkx::detail::shader_job& job) {
   return {std::string(R"(#version 450
 layout(local_size_x = 128) in;
 layout(binding = 1) writeonly buffer Z { vec4 z[]; };
 layout(binding = 2) readonly buffer X { vec4 x[]; };
 layout(binding = 3) readonly buffer Y { vec4 y[]; };
-layout(push_constant) uniform Arguments { uint count; };
+layout(push_constant) uniform Arguments { uint first[4], step[4], count; };
 void main() {
   uint i = (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * 128 + gl_LocalInvocationID.x;
   if (i >= count) return;
   vec4 a = x[i], b = y[i];
-  z[i] = )") + static_cast<const char*>(formula) +
+  z[i] = )") + static_cast<const char*>(job.subject) +
               ";\n}\n",
           false, false};
 }
@@ -33,13 +33,20 @@ void main() {
 inline void run(const char* formula, const vkx::tensor<float>& z, const vkx::tensor<float>& x,
                 const vkx::tensor<float>& y) {
   using namespace vkx::detail;
-  const auto whole = [](const vkx::tensor<float>& t, bool is_written) {
-    return shader_job::buffer{elements_of(t).memory.get(), binding_window({0, t.size() - 1}, 4), is_written};
-  };
-  const auto count = static_cast<std::uint32_t>(z.size() / 4);
+  static constexpr routine method{
+      "hand-written", nullptr, [](shader_runner& gpu, const launch& work) {
+        const std::array<shader_job::operand, 3> operands{
+            {{work.outputs[0], true}, {work.inputs[0], false}, {work.inputs[1], false}}};
+        return gpu.dispatch(
+            {"hand-written", print, work.parameters, 0, work.space.extents[0], 1, 128, operands});
+      }};
+  const std::array quads{z.reshape({-1, 4}), x.reshape({-1, 4}), y.reshape({-1, 4})};
   backend_of(z.device())
-      .run_shader({print, formula, std::array{whole(z, true), whole(x, false), whole(y, false)},
-                   std::array{count}, 0, divide_up(count, 128)});
+      .run({.space = space_of(quads[0]),
+            .outputs = std::array{&elements_of(quads[0])},
+            .inputs = std::array{&elements_of(quads[1]), &elements_of(quads[2])},
+            .method = &method,
+            .parameters = formula});
 }
 
 }  // namespace bench::gpu::hand_written

@@ -1,5 +1,7 @@
-// The part of vkx::compiled that needs no back end: shapes, views, tracing and the bookkeeping of
-// expressions.
+// The part of vkx::compiled that needs no back end: shapes, views, tracing, and building graphs.
+#include "vkx/autodiff/backward_pass.ipp"
+#include "vkx/chain/arguments.ipp"
+#include "vkx/chain/sweep.ipp"
 #include "vkx/codegen/trace.ipp"
 #include "vkx/core/axis_map.ipp"
 #include "vkx/core/error.ipp"
@@ -7,9 +9,11 @@
 #include "vkx/core/view.ipp"
 #include "vkx/cpu/threads.ipp"
 #include "vkx/expr/axes.ipp"
-#include "vkx/expr/evaluation.ipp"
-#include "vkx/expr/joining.ipp"
-#include "vkx/expr/nodes.ipp"
 #include "vkx/expr/nonzero.ipp"
-#include "vkx/expr/view_nodes.ipp"
+#include "vkx/graph/elementwise.ipp"
+#include "vkx/graph/node.ipp"
+#include "vkx/graph/value.ipp"
+#include "vkx/primitives/alias.ipp"
+#include "vkx/primitives/reshape.ipp"
+#include "vkx/primitives/strided.ipp"
 #include "vkx/runtime/transfer.ipp"

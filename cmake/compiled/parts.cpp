@@ -1,13 +1,15 @@
-// What vkx::compiled has for files, linear algebra and sparse tensors.
+// What vkx::compiled has for listings, files, linear algebra and sparse tensors.
 #include "vkx/codegen/shader_listing.ipp"
 #include "vkx/core/file.ipp"
+#include "vkx/graph/explain.ipp"
 #include "vkx/io/array_text.ipp"
 #include "vkx/io/matrix_market_header.ipp"
 #include "vkx/io/matrix_market_text.ipp"
 #include "vkx/io/npy_file.ipp"
 #include "vkx/linalg/factor.ipp"
 #include "vkx/sparse/coordinates.ipp"
+#include "vkx/sparse/gather.ipp"
 #include "vkx/sparse/given_indices.ipp"
-#include "vkx/sparse/move_elements.ipp"
 #include "vkx/sparse/pattern.ipp"
+#include "vkx/sparse/scatter.ipp"
 #include "vkx/sparse/sort_places.ipp"

@@ -7,6 +7,7 @@
 #include "vkx/expr/glsl.hpp"
 #include "vkx/expr/indexing.hpp"
 #include "vkx/expr/joining.hpp"
+#include "vkx/expr/lazy.hpp"
 #include "vkx/expr/map.hpp"
 #include "vkx/expr/nonzero.hpp"
 #include "vkx/expr/random.hpp"

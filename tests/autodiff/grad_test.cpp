@@ -91,15 +91,16 @@ DEVICE_TEST("the backward ops work from the result, in place") {
 TEST_CASE("a sweep computes each transcendental once") {
   using namespace vkx::detail;
   const auto x = vkx::ones<float>({1}, vkx::cpu());
-  const auto chain = vkx::tanh(variable_node<float, 0, void>(as_node(x).elements)) * 2;
+  const auto chain = vkx::tanh(x) * 2;
   const auto divisions = [](auto tracer) {
     program code;
     tracer(code, {std::array{0}, std::array{0, 1}, nullptr});
     return std::count_if(code.code.begin(), code.code.end(),
                          [](const instruction& step) { return step.op == opcode::divide; });
   };
-  using node = std::remove_const_t<decltype(chain)>;
-  const auto forward = divisions(trace_body<store_each<node::formula>>);
+  using formula = decltype(chain)::formula;
+  using moving = sweep_inputs<sweep_input{dtype::float32, 0}>;
+  const auto forward = divisions(trace_body<store_each<formula>>);
   CHECK_GT(forward, 0);
-  CHECK_EQ(divisions(trace_body<sweep_body<node, scalar_formula<float>, true>>), forward);
+  CHECK_EQ(divisions(trace_body<sweep_body<formula, moving, scalar_formula<float>, true>>), forward);
 }

@@ -8,7 +8,6 @@
 #include <string>
 #include <utility>
 
-#include "vkx/lanes/single.hpp"
 #include "vkx/ops/op.hpp"
 
 namespace {
@@ -28,15 +27,12 @@ std::string row_of(std::index_sequence<I...> /*operands*/) {
     const bool is_taken = (Op::kinds & takes::only(facts(type).kind)) != 0;
     row += join({" | ", is_taken ? facts(Op::result_dtype(Op::operand_dtype(type))).name : "-"});
   }
-  const bool has_gradient = requires(single<float> x) {
-    Op::slopes(std::declval<std::conditional_t<(I < Op::conditions), single<bool>, single<float>>>()..., x);
-  };
   constexpr bool is_binary = sizeof...(I) == 2;
   const char* const sparse = is_binary && Op::keeps_zero && Op::keeps_second_zero ? "any"
                              : is_binary && Op::keeps_joint_zero                  ? "both"
                              : sizeof...(I) <= 2 && Op::keeps_zero                ? "first"
                                                                                   : "-";
-  return join({row, " | ", has_gradient ? "yes" : "-", " | ", sparse, " |\n"});
+  return join({row, " | ", has_slopes<Op> ? "yes" : "-", " | ", sparse, " |\n"});
 }
 
 template <class Op, std::size_t Operands>

@@ -36,6 +36,13 @@ std::string message_of(const std::function<void()>& action) {
   return "(nothing was thrown)";
 }
 
+/// How many dispatches or passes `work` takes.
+inline std::int64_t dispatches_of(const vkx::device& dev, const std::function<void()>& work) {
+  const std::int64_t before = dev.stats().dispatches;
+  work();
+  return dev.stats().dispatches - before;
+}
+
 /// Values that are equal only if they are the same: NaN matches NaN, and 0 does not match -0.
 template <class T>
 struct exactly {

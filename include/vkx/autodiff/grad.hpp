@@ -1,119 +1,183 @@
-// Gradients of a generic lambda from expressions to an expression.
+// Gradients of a function from expressions to an expression. Given tensors, the results are tensors. Given a
+// lazy value, or one that is being differentiated, they are lazy values, which can be differentiated again.
 #pragma once
 
 #include <cstddef>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
-#include "vkx/autodiff/rules.hpp"
+#include "vkx/autodiff/arguments.hpp"
+#include "vkx/autodiff/backward_pass.hpp"
 #include "vkx/expr/creation.hpp"
+#include "vkx/expr/indexing.hpp"
+#include "vkx/expr/map.hpp"
+#include "vkx/expr/reductions.hpp"
 
 namespace vkx {
 namespace detail {
 
+template <class... A>
+concept any_stays_lazy = (stays_lazy<values_t<A>> || ...);
+
 inline namespace VKX_ISA {
 
-/// The gradient of an argument, once the pass is over.
-template <class T>
-VKX_OUTLINE tensor<T> gradient_of(const tensor<T>& argument, gradient_totals& pass, std::size_t variable) {
-  const shared_view& total = pass.totals[variable];
-  if (!total) return zeros_like(argument);
-  return tensor<T>(share(materialise<purpose::run>(pass.context, as_type<T>(leaf_of<compute_t<T>>(*total)))));
-}
-
-/// A function's arguments, evaluated, and its result as an expression over them.
-template <class Function, class Positions, class... T>
+/// One call of a function on variables that stand for its arguments, and the walk back from its result.
+template <bool IsLazy, class Function, class Positions, class... A>
 class differentiation;
 
-template <class Function, std::size_t... I, class... T>
-class differentiation<Function, std::index_sequence<I...>, T...> {
-  static_assert(((kind_of<T> >= kind::floating) && ...),
+template <bool IsLazy, class Function, std::size_t... I, class... A>
+class differentiation<IsLazy, Function, std::index_sequence<I...>, A...> {
+  static_assert(((kind_of<value_type_t<values_t<A>>> >= kind::floating) && ...),
                 "an integer or bool argument has no gradient: cast it to a floating type, or capture it");
 
-  using returned = std::invoke_result_t<Function&, variable_node<T, I, Function>...>;
-  static_assert(expression<returned>, "the function to differentiate must return an expression");
+  template <class E>
+  using result_for = std::conditional_t<IsLazy, lazy<value_type_t<E>>, tensor<value_type_t<E>>>;
 
- public:
-  using root_node = node_t<returned>;
-  using result_type = typename root_node::value_type;
-
-  explicit differentiation(Function& function, const tensor<T>&... given)
-      : root(as_node(function(variable_node<T, I, Function>(as_node(given).elements)...))),
-        arguments_(given...),
-        pass_(backend_of(root.space()->device), sizeof...(T)) {
-    (reserve(given), ...);
+  template <int Index, class Argument>
+  static auto variable_for(backward_pass& pass, const Argument& argument) {
+    using T = value_type_t<values_t<Argument>>;
+    return with_each_value<lazy<T>>(argument, [&](const auto& values) {
+      graph_value variable =
+          pass.add_variable(value_of(result_for<decltype(values)>(values)), gradient_code_for<compute_t<T>>);
+      if constexpr (IsLazy || value_vector<Argument>) {
+        return lazy<T>(std::move(variable));
+      } else {
+        return leaf<input<T, origin::graph, Function, Index>>(std::move(variable));
+      }
+    });
   }
 
-  const root_node root;
+  using variables =
+      std::tuple<decltype(variable_for<I>(std::declval<backward_pass&>(), std::declval<A>()))...>;
+  using returned =
+      std::remove_cvref_t<std::invoke_result_t<Function&, std::tuple_element_t<I, variables>...>>;
+  static_assert(has_values<returned>, "the function to differentiate must return an expression");
 
-  /// Keeps a result from being a view of this tensor.
-  void reserve(const auto& input) { pass_.context.reserve(elements_of(input)); }
+  using root_chain = chain_t<const values_t<returned>&>;
+  using inputs = typename root_chain::inputs;
+  static_assert(IsLazy || std::is_void_v<typename inputs::owner> ||
+                    std::same_as<typename inputs::owner, Function>,
+                "this inner grad would drop the gradient of the outer variable that it captures: pass "
+                "lazy<T>(x) as its argument");
+
+  backward_pass pass_;
+  std::tuple<const A&...> arguments_;
+  variables variables_;  // a member, so that they are made in order
+
+ public:
+  using result_type = typename root_chain::value_type;
+
+  const returned result;
+
+  explicit differentiation(Function& function, const A&... given)
+      : arguments_(given...),
+        variables_{variable_for<I>(pass_, given)...},
+        result(function(std::get<I>(std::move(variables_))...)) {}
 
   static auto unit_upstream() {
     static_assert(floating_element<result_type>,
                   "grad needs a function with real floating values: for others, use vjp");
-    return scalar_node<compute_t<result_type>>{1};
+    return scalar_chain<compute_t<result_type>>(1);
   }
 
-  std::tuple<tensor<T>...> gradients(const auto& upstream) {
-    pass_.send(root, upstream);
-    return {gradient_of(std::get<I>(arguments_), pass_, I)...};
-  }
+  /// The function's values if `KeepsValue`, and then the gradients.
+  template <bool KeepsValue>
+  auto finish(const auto& upstream) {
+    const graph_value value = start<KeepsValue>(as_chain(stored_values(result)), upstream);
+    value_list found = pass_.gradients();
+    graph_value* next = found.data();
+    const auto round = [&]<class E>(const E& /*argument*/) {
+      using T = value_type_t<E>;
+      *next =
+          forget(as_type<T>(rule_operand < compute_t<T>, IsLazy ? origin::lazy : origin::graph > (*next)));
+      ++next;
+    };
+    (for_each_value(std::get<I>(arguments_), round), ...);
+    if constexpr (KeepsValue) found.push_back(value);
+    if constexpr (!IsLazy) found = compute(found);
 
-  std::tuple<tensor<result_type>, tensor<T>...> value_and_gradients() {
-    if constexpr (chain_node<root_node>) {
-      const tensor<result_type> value(share(pass_.template sweep<true>(root, unit_upstream())));
-      return {value, gradient_of(std::get<I>(arguments_), pass_, I)...};
+    next = found.data();
+    const auto take = [&]<class E>(const E& /*argument*/) { return result_for<E>(std::move(*next++)); };
+    std::tuple<decltype(with_each_value<result_for<values_t<A>>>(std::declval<A>(), take))...> gradients{
+        with_each_value<result_for<values_t<A>>>(std::get<I>(arguments_), take)...};
+    if constexpr (KeepsValue) {
+      return std::make_tuple(shaped_like(result, result_for<root_chain>(found.back())),
+                             std::get<I>(std::move(gradients))...);
     } else {
-      const tensor<result_type> value(share(materialise<purpose::run>(pass_.context, detached(root))));
-      return std::tuple_cat(std::tuple(value), gradients(unit_upstream()));
+      return gradients;
     }
   }
 
  private:
-  std::tuple<tensor<T>...> arguments_;
-  backward_pass<Function> pass_;
+  /// Sends `upstream` to the inputs of the last chain, and returns that chain's value if `KeepsValue`.
+  template <bool KeepsValue, class Upstream>
+  graph_value start(const root_chain& root, const Upstream& upstream) {
+    backward_step& turn = pass_.close();
+    const domain& space = space_of(root);
+    if (!IsLazy && is_being_differentiated(root.arguments.inputs)) {
+      fail<value_error>("grad",
+                        "this inner grad would drop the gradient of the outer variable that it captures: "
+                        "pass lazy<T>(x) as its argument");
+    }
+    if constexpr (!IsLazy && !bare_chain<root_chain> && inputs::moves && inputs::from != origin::lazy) {
+      using planned = sweep_inputs_for<inputs>;
+      const shared_node sweep = add_sweep(
+          turn, sweep_for<typename root_chain::formula, planned, typename Upstream::formula, KeepsValue>,
+          space, root.arguments, upstream.arguments);
+      return KeepsValue ? result_of(sweep, planned::gradient_count, space, dtype_of<result_type>, nullptr)
+                        : graph_value();
+    } else {
+      graph_value value = forget(root);
+      if (!turn.wants(value)) return value;
+      if constexpr (expression<Upstream>) {
+        turn.send(value, forget(upstream));
+      } else {
+        turn.send(value, constant_value(*value->gradients, space, upstream.arguments.scalars[0]));
+      }
+      return value;
+    }
+  }
 };
 
 }  // namespace VKX_ISA
 
-template <class Function, expression... E>
-using differentiation_of = differentiation<Function, std::index_sequence_for<E...>, value_type_t<E>...>;
-
-VKX_OUTLINE void require_upstream_shape(const shape& upstream, const shape& result) {
-  if (upstream != result) {
-    fail<shape_error>("vjp", "upstream has shape ", upstream, ", but the function's result has shape ",
-                      result);
-  }
-}
+template <bool IsLazy, class Function, class... A>
+using differentiation_of = differentiation<IsLazy, Function, std::index_sequence_for<A...>, A...>;
 
 }  // namespace detail
 
-/// A tuple of the gradients of the sum of `function`'s values, one for each argument.
-template <class Function, expression... E, class = detail::instruction_set>
-auto grad(Function function, const E&... arguments) {
-  detail::differentiation_of<Function, E...> problem(function, arguments...);
-  return problem.gradients(problem.unit_upstream());
+/// A tuple of the gradients of the sum of `function`'s values, one for each argument. That of a vector is a
+/// vector, and that of a sparse tensor has its pattern.
+template <class Function, detail::differentiable... A, class = detail::instruction_set>
+auto grad(Function function, const A&... arguments) {
+  detail::differentiation_of<detail::any_stays_lazy<A...>, Function, A...> problem(function, arguments...);
+  return problem.template finish<false>(problem.unit_upstream());
 }
 
 /// The function's values, and then what `grad` gives.
-template <class Function, expression... E, class = detail::instruction_set>
-auto value_and_grad(Function function, const E&... arguments) {
-  return detail::differentiation_of<Function, E...>(function, arguments...).value_and_gradients();
+template <class Function, detail::differentiable... A, class = detail::instruction_set>
+auto value_and_grad(Function function, const A&... arguments) {
+  detail::differentiation_of<detail::any_stays_lazy<A...>, Function, A...> problem(function, arguments...);
+  return problem.template finish<true>(problem.unit_upstream());
 }
 
 /// The gradients, given `upstream`: that of some later result with respect to `function`'s values.
-template <class Function, expression Upstream, expression... E, class = detail::instruction_set>
-auto vjp(Function function, const Upstream& upstream, const E&... arguments) {
-  detail::differentiation_of<Function, E...> problem(function, arguments...);
+template <class Function, detail::has_values Upstream, detail::differentiable... A,
+          class = detail::instruction_set>
+auto vjp(Function function, const Upstream& upstream, const A&... arguments) {
+  detail::differentiation_of<detail::any_stays_lazy<Upstream, A...>, Function, A...> problem(function,
+                                                                                             arguments...);
   using T = typename decltype(problem)::result_type;
-  static_assert(std::same_as<value_type_t<Upstream>, T>,
+  static_assert(std::same_as<typename Upstream::value_type, T>,
                 "upstream must have the function's element type: cast it");
-  detail::refuse_if_differentiated<Upstream>();
-  detail::require_upstream_shape(upstream.shape(), problem.root.shape());
-  detail::require_same_device("vjp", upstream.device(), problem.root.space()->device);
-  if constexpr (detail::is_tensor<Upstream>) problem.reserve(upstream);
-  return problem.gradients(detail::as_type<detail::compute_t<T>>(upstream));
+  if (upstream.shape() != problem.result.shape()) {
+    detail::fail<shape_error>("vjp", "upstream has shape ", upstream.shape(),
+                              ", but the function's result has shape ", problem.result.shape());
+  }
+  detail::require_same_device("vjp", upstream.device(), problem.result.device());
+  return problem.template finish<false>(
+      detail::as_type<detail::compute_t<T>>(upstream_for(problem.result, upstream)));
 }
 
 }  // namespace vkx

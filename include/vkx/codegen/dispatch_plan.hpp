@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "vkx/codegen/pass.hpp"
+#include "vkx/codegen/limits.hpp"
 #include "vkx/core/bad_index.hpp"
 
 namespace vkx::detail {
@@ -34,14 +34,20 @@ inline access access_to(const pass& work, std::size_t i) {
   return operand.strides[last] == 1 && starts % 4 == 0 ? access::aligned : access::strided;
 }
 
+struct bound_buffer {
+  storage* memory;
+  offset_range window;
+  bool is_written;
+};
+
 /// One object serves dispatch after dispatch, so that a warm one allocates nothing.
 class dispatch_plan {
  public:
   small_vector<std::uint32_t> arguments;  ///< At least `pushed_words`. Any others spill.
   small_vector<std::uint32_t> constants;  ///< The specialization constants, by number.
   /// The storage bindings in order. One without memory stands for the device's `bad_index_report`.
-  small_vector<shader_job::buffer> buffers;
-  small_vector<shader_job::buffer> bundled;  ///< Inputs to copy, end to end, into one further binding.
+  small_vector<bound_buffer> buffers;
+  small_vector<bound_buffer> bundled;  ///< Inputs to copy, end to end, into one further binding.
   std::int64_t bundle_bytes = 0;
   std::int64_t groups = 0;
   std::int64_t bytes_moved = 0;  ///< Roughly.
@@ -66,6 +72,28 @@ class dispatch_plan {
     set_gathers(shader, work);
     groups = divide_up(work.invocations(), workgroup_size);
     bytes_moved = 4 * work.plan.size() * work.steps * layout_.operands;
+  }
+
+  VKX_COLD void prepare(const job_pass& work) {
+    const shader_job& job = *work.job;
+    constexpr int most_operands = 4;
+    arguments.clear();
+    arguments.resize(pushed_words);
+    buffers.clear();
+    bundled.clear();
+    int place = 0;
+    for (const shader_job::operand& each : job.operands) {
+      const offset_range window = work.window(each);
+      buffers.push_back({each.items->memory.get(), window, each.is_written});
+      set(place, work.start(each) - window.first / each.items->element_bytes());
+      set(most_operands + place++, each.places == nullptr ? each.items->strides[0] : 0);
+    }
+    set(place = 2 * most_operands, work.count);
+    for (const std::int64_t argument : job.arguments) set(++place, argument);
+    constants.clear();
+    constants.push_back(job.variant);
+    groups = divide_up(work.invocations(), job.workgroup_size);
+    bytes_moved = buffers[0].window.length();
   }
 
  private:

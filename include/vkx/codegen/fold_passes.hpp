@@ -120,9 +120,11 @@ bool run_fold(backend& executor, const shader_plan& shader, const RunPass& run_p
   for (const pass& each : fold.passes(results)) {
     if (!run_pass(each)) return false;
   }
-  return fold.is_last() ||
-         executor.run(
-             {results, nullptr, std::array{&target}, std::array{&results}, {}, {}, shader.work.fold});
+  return fold.is_last() || executor.run({.space = results,
+                                         .outputs = std::array{&target},
+                                         .inputs = std::array{&results},
+                                         .method = shader.work.method,
+                                         .fold = shader.work.fold});
 }
 
 }  // namespace vkx::detail

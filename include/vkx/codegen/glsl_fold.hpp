@@ -29,19 +29,20 @@ int lane() { return int(shuffle_width() > 1 ? gl_SubgroupID * gl_SubgroupSize + 
 VKX_COLD std::string combine_functions(int bytes) {
   std::string levels;
   for (std::uint32_t distance = 1; distance < workgroup_size; distance *= 2)
-    levels += fill("  if (team > $0) combine_level(x, $0, members);\n", {distance});
-  return fill(R"(void combine_quads($0 a[4], $0 b[4], out $0 c[4]) {
+    levels +=
+        fill("  if (team > $distance) combine_level(x, $distance, members);\n", {{"distance", distance}});
+  return fill(R"(void combine_quads($word a[4], $word b[4], out $word c[4]) {
   combine(a[0], b[0], c[0]); combine(a[1], b[1], c[1]); combine(a[2], b[2], c[2]); combine(a[3], b[3], c[3]);
 }
-void combine_within_quad(inout $0 x[4], int last) {
+void combine_within_quad(inout $word x[4], int last) {
   if (last > 0) combine(x[0], x[1], x[0]);
   if (last > 2) combine(x[2], x[3], x[2]);
   if (last > 1) combine(x[0], x[2], x[0]);
 }
-shared $0 handed_down[gl_WorkGroupSize.x];
-void combine_level(inout $0 x, int distance, int members) {
+shared $word handed_down[gl_WorkGroupSize.x];
+void combine_level(inout $word x, int distance, int members) {
   int role = lane() & 2 * distance - 1;
-  $0 other;
+  $word other;
   if (distance < shuffle_width()) {
     other = shuffled(x, distance);
   } else {
@@ -51,10 +52,10 @@ void combine_level(inout $0 x, int distance, int members) {
   }
   if (role == 0 && (lane() & team - 1) + distance < members) combine(x, other, x);
 }
-void combine_within_team(inout $0 x, int members) {
-$1}
+void combine_within_team(inout $word x, int members) {
+$levels}
 )",
-              {words_type(bytes), levels});
+              {{"word", words_type(bytes)}, {"levels", levels}});
 }
 
 }  // namespace vkx::detail::glsl_text

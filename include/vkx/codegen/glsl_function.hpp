@@ -12,19 +12,31 @@
 #include <string_view>
 
 #include "vkx/codegen/program.hpp"
-#include "vkx/core/error.hpp"
+#include "vkx/core/shader_job.hpp"
 
 namespace vkx::detail::glsl_text {
 
-/// `pattern` with each of $0 to $9 replaced by that argument.
-VKX_COLD std::string fill(std::string_view pattern, std::initializer_list<text> arguments) {
+struct hole {
+  const char* name;
+  text filling;
+};
+
+/// `pattern` with each `$name` or `${name}` replaced by that hole's filling.
+VKX_COLD std::string fill(std::string_view pattern, std::initializer_list<hole> holes) {
   std::string filled;
-  for (std::size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] == '$') {
-      arguments.begin()[pattern[++i] - '0'].append_to(filled);
-    } else {
-      filled += pattern[i];
+  for (std::size_t i = 0; i < pattern.size();) {
+    if (pattern[i] != '$') {
+      filled += pattern[i++];
+      continue;
     }
+    const std::size_t brace = pattern[++i] == '{' ? 1 : 0;
+    const std::size_t first = i += brace;
+    while (i < pattern.size() && (pattern[i] == '_' || (pattern[i] >= 'a' && pattern[i] <= 'z'))) ++i;
+    const hole* named = holes.begin();
+    while (named != holes.end() && pattern.substr(first, i - first) != named->name) ++named;
+    if (named == holes.end()) fail<error>("glsl", "nothing fills $", pattern.substr(first, i - first));
+    named->filling.append_to(filled);
+    i += brace;
   }
   return filled;
 }
@@ -46,51 +58,72 @@ constexpr std::string_view words_type(int bytes) {
   return bytes <= 4 ? "uint" : bytes == 8 ? "uvec2" : "uvec4";
 }
 
-/// $0 to $2 are the operands, and $3 is the result's type.
+/// `a` to `c` are the operands, and `type` is the result's.
 constexpr std::string_view operation_pattern(opcode op, dtype result, dtype operand) {
   const bool is_logic = result == dtype::boolean;
   switch (op) {
-    case opcode::add: return "$0 + $1";
-    case opcode::subtract: return "$0 - $1";
-    case opcode::multiply: return "$0 * $1";
-    case opcode::divide: return "$0 / $1";
-    case opcode::negate: return "-$0";
-    case opcode::multiply_add: return "fma($0, $1, $2)";
-    case opcode::multiply_high: return "multiply_high($0, $1)";
-    case opcode::sqrt: return "sqrt($0)";
-    case opcode::lesser: return "$0 < $1 ? $0 : $1";  // min and max treat NaN differently on each driver
-    case opcode::greater: return "$0 > $1 ? $0 : $1";
-    case opcode::bit_and: return is_logic ? "$0 && $1" : "$0 & $1";
-    case opcode::bit_or: return is_logic ? "$0 || $1" : "$0 | $1";
-    case opcode::bit_xor: return is_logic ? "$0 != $1" : "$0 ^ $1";
-    case opcode::bit_not: return is_logic ? "!$0" : "~$0";
-    case opcode::shift_left: return "$0 << uint($1)";
-    case opcode::shift_right: return "$0 >> uint($1)";
-    case opcode::equal: return "$0 == $1";
-    case opcode::not_equal: return "$0 != $1";
-    case opcode::less: return "$0 < $1";
-    case opcode::less_equal: return "$0 <= $1";
-    case opcode::select: return "$0 ? $1 : $2";
-    case opcode::convert: return "$3($0)";
+    case opcode::add: return "$a + $b";
+    case opcode::subtract: return "$a - $b";
+    case opcode::multiply: return "$a * $b";
+    case opcode::divide: return "$a / $b";
+    case opcode::negate: return "-$a";
+    case opcode::multiply_add: return "fma($a, $b, $c)";
+    case opcode::multiply_high: return "multiply_high($a, $b)";
+    case opcode::sqrt: return "sqrt($a)";
+    case opcode::lesser: return "$a < $b ? $a : $b";  // min and max treat NaN differently on each driver
+    case opcode::greater: return "$a > $b ? $a : $b";
+    case opcode::bit_and: return is_logic ? "$a && $b" : "$a & $b";
+    case opcode::bit_or: return is_logic ? "$a || $b" : "$a | $b";
+    case opcode::bit_xor: return is_logic ? "$a != $b" : "$a ^ $b";
+    case opcode::bit_not: return is_logic ? "!$a" : "~$a";
+    case opcode::shift_left: return "$a << uint($b)";
+    case opcode::shift_right: return "$a >> uint($b)";
+    case opcode::equal: return "$a == $b";
+    case opcode::not_equal: return "$a != $b";
+    case opcode::less: return "$a < $b";
+    case opcode::less_equal: return "$a <= $b";
+    case opcode::select: return "$a ? $b : $c";
+    case opcode::convert: return "$type($a)";
     case opcode::reinterpret: break;
   }
-  if (operand == dtype::float32) return "$3(floatBitsToUint($0))";
-  if (operand == dtype::float64) return "$3(doubleBitsToUint64($0))";
-  if (result == dtype::float32) return "uintBitsToFloat(uint($0))";
-  if (result == dtype::float64) return "uint64BitsToDouble(uint64_t($0))";
-  return "$3($0)";
+  if (operand == dtype::float32) return "$type(floatBitsToUint($a))";
+  if (operand == dtype::float64) return "$type(doubleBitsToUint64($a))";
+  if (result == dtype::float32) return "uintBitsToFloat(uint($a))";
+  if (result == dtype::float64) return "uint64BitsToDouble(uint64_t($a))";
+  return "$type($a)";
 }
 
 /// What every shader starts with. Workgroups are spread over two axes, as one holds only 65,535.
 VKX_COLD std::string header(bool uses_int64, std::uint32_t workgroup_size, bool shuffles = false) {
-  return fill(R"(#version 450
-$0$2layout(local_size_x = $1) in;
+  return fill(
+      R"(#version 450
+$int_extension${shuffle_extension}layout(local_size_x = $size) in;
 int workgroup() { return int(gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x); }
 uint multiply_high(uint a, uint b) { uint high, low; umulExtended(a, b, high, low); return high; }
 
 )",
-              {uses_int64 ? "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n" : "",
-               workgroup_size, shuffles ? "#extension GL_KHR_shader_subgroup_shuffle : require\n" : ""});
+      {{"int_extension",
+        uses_int64 ? "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n" : ""},
+       {"size", workgroup_size},
+       {"shuffle_extension", shuffles ? "#extension GL_KHR_shader_subgroup_shuffle : require\n" : ""}});
+}
+
+/// `BINDINGk` starts the declaration of a job's operand `k`, and `WRITESk` says whether it is written. So a
+/// shader can write only what the host puts barriers round.
+VKX_COLD std::string job_header(const shader_job& job, bool uses_int64) {
+  std::string source = header(uses_int64, static_cast<std::uint32_t>(job.workgroup_size));
+  source +=
+      "int invocation() { return workgroup() * int(gl_WorkGroupSize.x) + int(gl_LocalInvocationID.x); }\n";
+  for (std::size_t k = 0; k < job.operands.size(); ++k) {
+    const bool is_written = job.operands[k].is_written;
+    source +=
+        fill("#define BINDING$k layout(binding = $binding) ${access}buffer\n#define WRITES$k $is_written\n",
+             {{"k", k},
+              {"binding", k + 1},
+              {"access", is_written ? "" : "readonly "},
+              {"is_written", is_written ? 1 : 0}});
+  }
+  return source;
 }
 
 template <std::floating_point Number>
@@ -108,23 +141,27 @@ VKX_COLD std::string hexadecimal(std::uint64_t bits) {
 VKX_COLD std::string literal(dtype type, std::uint64_t bits) {
   const auto low = static_cast<std::uint32_t>(bits);
   std::string low_word = join({hexadecimal(low), "u"});
-  const std::string both_words = fill("uvec2($0, $1u)", {low_word, hexadecimal(bits >> 32)});
+  const std::string both_words =
+      fill("uvec2($low, ${high}u)", {{"low", low_word}, {"high", hexadecimal(bits >> 32)}});
   if (type == dtype::boolean) return bits != 0 ? "true" : "false";
   if (type == dtype::uint32) return low_word;
-  if (type == dtype::int32) return fill("int($0)", {low_word});
-  if (facts(type).kind == kind::integer) return fill("$0($1ul)", {type_name(type), hexadecimal(bits)});
+  if (type == dtype::int32) return fill("int($bits)", {{"bits", low_word}});
+  if (facts(type).kind == kind::integer)
+    return fill("$type(${bits}ul)", {{"type", type_name(type)}, {"bits", hexadecimal(bits)}});
 
   // Only normal numbers and +0 have a decimal form that every compiler keeps.
   const bool is_double = type == dtype::float64;
   const std::uint64_t top_exponent = is_double ? 0x7ff : 0xff;
   const std::uint64_t exponent = bits >> (is_double ? 52 : 23) & top_exponent;
   if (bits != 0 && (exponent == 0 || exponent == top_exponent)) {
-    return is_double ? fill("packDouble2x32($0)", {both_words}) : fill("uintBitsToFloat($0)", {low_word});
+    return is_double ? fill("packDouble2x32($bits)", {{"bits", both_words}})
+                     : fill("uintBitsToFloat($bits)", {{"bits", low_word}});
   }
   std::string decimal = is_double ? digits(std::bit_cast<double>(bits))
                                   : digits(std::bit_cast<float>(low), std::chars_format::general, 9);
   if (decimal.find_first_of(".e") == std::string::npos) decimal += ".0";
-  return fill(decimal[0] == '-' ? "($0$1)" : "$0$1", {decimal, is_double ? "lf" : ""});
+  return fill(decimal[0] == '-' ? "($digits$suffix)" : "$digits$suffix",
+              {{"digits", decimal}, {"suffix", is_double ? "lf" : ""}});
 }
 
 /// Prints on demand from the outputs. That drops dead code, and leaves inside a rare branch just the values
@@ -143,16 +180,18 @@ class function_printer {
   VKX_COLD std::string print(std::string_view function_name) {
     std::string parameters;
     for (std::size_t i = 0; i < input_bytes_.size(); ++i) {
-      parameters += fill(", $0 in$1", {words_type(input_bytes_[i]), i});
+      parameters += fill(", $type in$k", {{"type", words_type(input_bytes_[i])}, {"k", i}});
     }
     for (std::size_t i = 0; i < output_bytes_.size(); ++i) {
       if (output_bytes_[i] == 0) continue;
-      parameters += fill(", out $0 out$1", {words_type(output_bytes_[i]), i});
+      parameters += fill(", out $type out$k", {{"type", words_type(output_bytes_[i])}, {"k", i}});
       std::string words;
       for (const value_id word : code_.outputs[i]) append_all(words, {words.empty() ? "" : ", ", name(word)});
-      line(fill("out$0 = $1($2);", {i, words_type(output_bytes_[i]), words}));
+      line(fill("out$k = $type($words);",
+                {{"k", i}, {"type", words_type(output_bytes_[i])}, {"words", words}}));
     }
-    return fill("void $0($1) {\n$2}\n", {function_name, parameters.substr(2), body_});
+    return fill("void $name($parameters) {\n$body}\n",
+                {{"name", function_name}, {"parameters", parameters.substr(2)}, {"body", body_}});
   }
 
  private:
@@ -167,35 +206,64 @@ class function_printer {
     const auto literal_index = static_cast<std::size_t>(step.literal);
     if (step.what == form::constant) return literal(step.type, step.literal);
     if (step.what == form::scalar)
-      return fill("argument($0)", {first_scalar_ + static_cast<int>(literal_index)});
+      return fill("argument($word)", {{"word", first_scalar_ + static_cast<int>(literal_index)}});
     if (step.what == form::input) {
-      return fill(input_bytes_[literal_index / 4] <= 4 ? "in$0" : "in$0[$1]",
-                  {literal_index / 4, literal_index % 4});
+      return fill(input_bytes_[literal_index / 4] <= 4 ? "in$k" : "in$k[$word]",
+                  {{"k", literal_index / 4}, {"word", literal_index % 4}});
     }
-    if (!in_scope_[static_cast<std::size_t>(id)]) {
-      step.what == form::branch ? define_branches(id) : declare(id, right_side(step));
+    define(id);
+    return fill("v$id", {{"id", id}});
+  }
+
+  /// An operand that has to be defined before `id` can be, or -1. A branch defines its slow side itself.
+  value_id missing_operand(value_id id) const {
+    const instruction& step = code_[id];
+    for (std::size_t i = 0; i < (step.what == form::branch ? 2U : 3U); ++i) {
+      const value_id operand = step.operands[i];
+      if (operand >= 0 && code_[operand].operands[0] >= 0 && !in_scope_[operand]) return operand;
     }
-    return fill("v$0", {id});
+    return -1;
+  }
+
+  /// With a stack, as a long chain would be too deep for recursion.
+  VKX_COLD void define(value_id wanted) {
+    for (small_vector<value_id> pending{wanted}; !pending.empty();) {
+      const value_id id = pending.back();
+      if (in_scope_[id]) {
+        pending.pop_back();
+      } else if (const value_id missing = missing_operand(id); missing >= 0) {
+        pending.push_back(missing);
+      } else {
+        code_[id].what == form::branch ? define_branches(id) : declare(id, right_side(code_[id]));
+      }
+    }
   }
 
   VKX_COLD std::string right_side(const instruction& step) {
     const dtype operand = code_[step.operands[0]].type;
     std::string_view pattern = operation_pattern(step.op, step.type, operand);
     if (step.what == form::join) {
-      pattern =
-          step.type == dtype::float64 ? "packDouble2x32(uvec2($0, $1))" : "$3(packUint2x32(uvec2($0, $1)))";
+      pattern = step.type == dtype::float64 ? "packDouble2x32(uvec2($a, $b))"
+                                            : "$type(packUint2x32(uvec2($a, $b)))";
     } else if (step.what == form::half) {
-      pattern = operand == dtype::float64 ? "unpackDouble2x32($0)[$4]" : "unpackUint2x32(uint64_t($0))[$4]";
+      pattern =
+          operand == dtype::float64 ? "unpackDouble2x32($a)[$half]" : "unpackUint2x32(uint64_t($a))[$half]";
     }
-    return fill(pattern, {name(step.operands[0]), name(step.operands[1]), name(step.operands[2]),
-                          type_name(step.type), step.literal});
+    return fill(pattern, {{"a", name(step.operands[0])},
+                          {"b", name(step.operands[1])},
+                          {"c", name(step.operands[2])},
+                          {"type", type_name(step.type)},
+                          {"half", step.literal}});
   }
 
   VKX_COLD void declare(value_id id, const std::string& value) {
     // Without `precise`, drivers reassociate and contract, which ruins the error-free transforms.
     const dtype type = code_[id].type;
-    line(fill("$0$1 v$2 = $3;",
-              {facts(type).kind == kind::floating ? "precise " : "", type_name(type), id, value}));
+    line(fill("$precise$type v$id = $value;",
+              {{"precise", facts(type).kind == kind::floating ? "precise " : ""},
+               {"type", type_name(type)},
+               {"id", id},
+               {"value", value}}));
     in_scope_[static_cast<std::size_t>(id)] = true;
   }
 
@@ -220,11 +288,11 @@ class function_printer {
 
     const std::string condition = name(rare);
     for (value_id each = first; each < end; ++each) declare(each, name(code_[each].operands[1]));
-    line(fill("if ($0) {", {condition}));
+    line(fill("if ($condition) {", {{"condition", condition}}));
     const small_vector<bool> outer_scope = in_scope_;
     indent_ += "  ";
     for (value_id each = first; each < end; ++each)
-      line(fill("v$0 = $1;", {each, name(code_[each].operands[2])}));
+      line(fill("v$id = $value;", {{"id", each}, {"value", name(code_[each].operands[2])}}));
     indent_.resize(indent_.size() - 2);
     in_scope_ = outer_scope;
     line("}");

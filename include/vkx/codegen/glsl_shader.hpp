@@ -8,7 +8,7 @@
 #include "vkx/codegen/glsl_fold.hpp"
 #include "vkx/codegen/glsl_gather.hpp"
 #include "vkx/codegen/glsl_memory.hpp"
-#include "vkx/codegen/pass.hpp"
+#include "vkx/codegen/limits.hpp"
 
 namespace vkx::detail::glsl_text {
 
@@ -50,7 +50,7 @@ class shader_printer {
     }
     return join({source, "\nvoid main() {\n", find_quad(), find_offsets(),
                  layout_.folds ? fold() : compute("  "),
-                 each(0, outputs(), "  store$0(at$0, stride$0, last, x$0);\n"), "}\n"});
+                 each(0, outputs(), "  store$k(at$k, stride$k, last, x$k);\n"), "}\n"});
   }
 
   int outputs() const { return static_cast<int>(plan_.outputs.size()); }
@@ -64,38 +64,47 @@ class shader_printer {
     return *(number < outputs() ? plan_.outputs.begin()[number] : plan_.inputs.begin()[number - outputs()]);
   }
 
-  /// `pattern` for a range of operands: $0 is the number, $1 the type, and $2 to $4 name its arguments.
+  /// `pattern` for a range of operands: `k` is the number, `word` the type, and the rest are places of
+  /// arguments.
   VKX_COLD std::string each(int first, int end, std::string_view pattern) const {
     std::string lines;
     for (int k = first; k < end; ++k) {
-      lines += fill(pattern, {k, words_type(operand(k).element_bytes()), layout_.offset(k),
-                              layout_.row_stride(k), layout_.fold_stride(k)});
+      lines += fill(pattern, {{"k", k},
+                              {"word", words_type(operand(k).element_bytes())},
+                              {"offset", layout_.offset(k)},
+                              {"row_stride", layout_.row_stride(k)},
+                              {"fold_stride", layout_.fold_stride(k)}});
     }
     return lines;
   }
 
   VKX_COLD std::string preamble() const {
     return header(uses_int64(), workgroup_size, shuffles()) +=
-           fill(R"(layout(constant_id = $0) const int outer_axes = 0;
-layout(constant_id = $1) const bool ragged = true;  // the rows are not whole quads
-layout(constant_id = $2) const bool tiled = false;
-layout(constant_id = $3) const int team = 0;  // how many invocations fold a row
-const uint aligned = $4, repeated = $5;
+           fill(R"(layout(constant_id = $outer_axes) const int outer_axes = 0;
+layout(constant_id = $ragged) const bool ragged = true;  // the rows are not whole quads
+layout(constant_id = $tiled) const bool tiled = false;
+layout(constant_id = $team) const int team = 0;  // how many invocations fold a row
+const uint aligned = $aligned, repeated = $repeated;
 
-layout(push_constant) uniform Pushed { uint pushed[$6]; };
-layout(binding = 0) uniform Spilled { uvec4 spilled[$7]; };
+layout(push_constant) uniform Pushed { uint pushed[$pushed]; };
+layout(binding = 0) uniform Spilled { uvec4 spilled[$spilled]; };
 uint argument(int i) {
-  uint near = pushed[min(i, $6 - 1)], far = spilled[max(i - $6, 0) >> 2][i & 3];
-  return i < $6 ? near : far;
+  uint near = pushed[min(i, $pushed - 1)], far = spilled[max(i - $pushed, 0) >> 2][i & 3];
+  return i < $pushed ? near : far;
 }
 
 int divide(int n, int divisor, uint divider) { return int((multiply_high(n, divider) + n) >> findMSB(divisor - 1) + 1); }
 int last_in_quad(int elements_left) { return ragged ? min(elements_left - 1, 3) : 3; }
 ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 1, 2, 3), last); }
 )",
-                {constant_layout::outer_axes, constant_layout::ragged, constant_layout::tiled,
-                 constant_layout::team, static_cast<int>(access::aligned), static_cast<int>(access::repeated),
-                 pushed_words, spilled_words / 4});
+                {{"outer_axes", constant_layout::outer_axes},
+                 {"ragged", constant_layout::ragged},
+                 {"tiled", constant_layout::tiled},
+                 {"team", constant_layout::team},
+                 {"aligned", static_cast<int>(access::aligned)},
+                 {"repeated", static_cast<int>(access::repeated)},
+                 {"pushed", pushed_words},
+                 {"spilled", spilled_words / 4}});
   }
 
   VKX_COLD std::string operand_functions() const {
@@ -105,8 +114,8 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
     for (int k = 0; k < layout_.operands; ++k) {
       const int bytes = operand(k).element_bytes();
       const bool is_gather = k >= layout_.first_gather();
-      source += fill("\nlayout(constant_id = $1) const uint access$0 = 0;\n",
-                     {k, constant_layout::first_access + k});
+      source += fill("\nlayout(constant_id = $id) const uint access$k = 0;\n",
+                     {{"k", k}, {"id", constant_layout::first_access + k}});
       if (operand(k).memory) {
         const int binding = first_storage_binding + std::min(buffers++, limits_.max_buffers - 1);
         source += buffer_declarations(k, binding, bytes, k < outputs() ? "" : "readonly ");
@@ -122,44 +131,51 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
 
   /// From the invocation to its row and its quad there. One that has none may still owe its team a barrier.
   VKX_COLD std::string find_quad() const {
-    return fill(R"(  int own = $0, index = workgroup() * $1 + own;
-  int row_length = int(argument($2)), quads = (row_length + 3) >> 2, row = 0, quad = index;
+    return fill(R"(  int own = $own, index = workgroup() * $size + own;
+  int row_length = int(argument($row_length)), quads = (row_length + 3) >> 2, row = 0, quad = index;
   if (team > 0) {
     row = index >> findMSB(team);
     quad = index & team - 1;
   } else if (tiled) {
-    int across = (quads + $5 - 1) / $5, band = divide(workgroup(), across, argument($3));
-    row = band * $6 + own / $5;
-    quad = (workgroup() - band * across) * $5 + own % $5;
+    int across = (quads + $tile_quads - 1) / $tile_quads, band = divide(workgroup(), across, argument($row_divider));
+    row = band * $tile_rows + own / $tile_quads;
+    quad = (workgroup() - band * across) * $tile_quads + own % $tile_quads;
   } else if (outer_axes > 0) {
-    row = divide(index, quads, argument($3));
+    row = divide(index, quads, argument($row_divider));
     quad = index - row * quads;
   }
-  bool is_idle = row >= argument($4) || quad >= quads;
+  bool is_idle = row >= argument($rows) || quad >= quads;
   if (is_idle && team <= 1) return;
   int column = 4 * quad, last = last_in_quad(row_length - column);
 )",
-                {layout_.folds ? "lane()" : "int(gl_LocalInvocationID.x)", workgroup_size,
-                 argument_layout::row_length, argument_layout::row_divider, argument_layout::rows, tile_quads,
-                 tile_rows});
+                {{"own", layout_.folds ? "lane()" : "int(gl_LocalInvocationID.x)"},
+                 {"size", workgroup_size},
+                 {"row_length", argument_layout::row_length},
+                 {"row_divider", argument_layout::row_divider},
+                 {"rows", argument_layout::rows},
+                 {"tile_quads", tile_quads},
+                 {"tile_rows", tile_rows}});
   }
 
   /// The offset `at` of the quad's first element in each operand.
   VKX_COLD std::string find_offsets() const {
     const int all = layout_.operands;
     return fill(
-        R"($0  for (int axis = 0; axis < outer_axes; ++axis) {
-    int base = $1 + axis * $2, extent = int(argument(base));
+        R"($starts  for (int axis = 0; axis < outer_axes; ++axis) {
+    int base = $first_axis + axis * $words_an_axis, extent = int(argument(base));
     int outer = axis + 1 < outer_axes ? divide(row, extent, argument(base + 1)) : 0;
     int along = row - outer * extent;
-$3    row = outer;
+$steps    row = outer;
   }
-$4)",
-        {each(0, all,
-              "  int stride$0 = access$0 == aligned ? 1 : access$0 == repeated ? 0 : int(argument($3)), "
-              "at$0 = int(argument($2)) + column * stride$0;\n"),
-         layout_.outer_axis(0), 2 + all, each(0, all, "    at$0 += along * int(argument(base + 2 + $0));\n"),
-         each(0, outputs(), "  $1 x$0[4];\n")});
+$results)",
+        {{"starts", each(0, all,
+                         "  int stride$k = access$k == aligned ? 1 : access$k == repeated ? 0 : "
+                         "int(argument($row_stride)), "
+                         "at$k = int(argument($offset)) + column * stride$k;\n")},
+         {"first_axis", layout_.outer_axis(0)},
+         {"words_an_axis", 2 + all},
+         {"steps", each(0, all, "    at$k += along * int(argument(base + 2 + $k));\n")},
+         {"results", each(0, outputs(), "  $word x$k[4];\n")}});
   }
 
   /// Loads the inputs, and computes four elements of each output.
@@ -168,13 +184,14 @@ $4)",
     std::string lines;
     for (int k = outputs(), indices = end; k < end; ++k) {
       const int first = std::exchange(indices, indices + static_cast<int>(gathers_of(operand(k)).size()));
-      append_all(lines, {indent, each(k, k + 1, "$1 x$0[4] = load$0(offsets(at$0, stride$0, last)"),
-                         each(first, indices, " + gather$0(offsets(at$0, stride$0, last), last)"), ");\n"});
+      append_all(lines, {indent, each(k, k + 1, "$word x$k[4] = load$k(offsets(at$k, stride$k, last)"),
+                         each(first, indices, " + gather$k(offsets(at$k, stride$k, last), last)"), ");\n"});
     }
     const auto call = [&](const char* element) {
-      const std::string pattern = join({", x$0[", element, "]"});
-      return fill("compute($0);\n",
-                  {join({each(outputs(), end, pattern), each(0, outputs(), pattern)}).substr(2)});
+      const std::string pattern = join({", x$k[", element, "]"});
+      return fill(
+          "compute($arguments);\n",
+          {{"arguments", join({each(outputs(), end, pattern), each(0, outputs(), pattern)}).substr(2)}});
     };
     if (code_.code.size() > longest_unrolled)
       return join({lines, indent, "for (int i = 0; i < 4; ++i) ", call("i")});
@@ -186,13 +203,13 @@ $4)",
   /// sum's error small.
   VKX_COLD std::string fold() const {
     return fill(
-        R"(  bool accumulates = int(argument($0)) < 0, has_total = accumulates && team == 0;
-  int steps = team == 0 ? abs(int(argument($0))) : is_idle ? 0 : (quads - quad + team - 1) >> findMSB(team);
-  $1 total[4], run[4];
+        R"(  bool accumulates = int(argument($steps)) < 0, has_total = accumulates && team == 0;
+  int steps = team == 0 ? abs(int(argument($steps))) : is_idle ? 0 : (quads - quad + team - 1) >> findMSB(team);
+  $word total[4], run[4];
   if (has_total) total = load0(offsets(at0, stride0, last));
   for (int step = 0; step < steps; ++step) {
     if (team > 0) last = last_in_quad(row_length - column - 4 * team * step);
-$2$3    if (team > 0) combine_within_quad(x0, last);
+$compute$advance    if (team > 0) combine_within_quad(x0, last);
     if ((step & 7) != 0) combine_quads(run, x0, x0);
     run = x0;
     if ((step & 7) == 7 || step == steps - 1) {
@@ -209,8 +226,11 @@ $2$3    if (team > 0) combine_within_quad(x0, last);
     return;
   }
 )",
-        {argument_layout::fold_steps, words_type(operand(0).element_bytes()), compute("    "),
-         each(1, layout_.operands, "    at$0 += team > 0 ? 4 * team * stride$0 : int(argument($4));\n")});
+        {{"steps", argument_layout::fold_steps},
+         {"word", words_type(operand(0).element_bytes())},
+         {"compute", compute("    ")},
+         {"advance", each(1, layout_.operands,
+                          "    at$k += team > 0 ? 4 * team * stride$k : int(argument($fold_stride));\n")}});
   }
 
   shader_plan& plan_;

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "vkx/codegen/fold_passes.hpp"
+#include "vkx/codegen/limits.hpp"
 
 namespace vkx::detail {
 

@@ -40,8 +40,9 @@ std::string_view bytes_of(const T* first, std::size_t count) {
 class program {
  public:
   small_vector<instruction> code;
-  small_vector<small_vector<value_id>> outputs;  ///< The words of each output's element.
-  small_vector<std::uint32_t> scalar_words;      ///< The launch's scalars, then those met inside `map`.
+  small_vector<small_vector<value_id>> outputs;    ///< The words of each output's element.
+  small_vector<small_vector<value_id>> passed_on;  ///< The same for each place that a stage has written.
+  small_vector<std::uint32_t> scalar_words;        ///< The launch's scalars, then those met inside `map`.
 
   VKX_OUTLINE value_id add(const instruction& step) {
     if (2 * code.size() >= slots_.size()) grow();

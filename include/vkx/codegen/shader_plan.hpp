@@ -7,7 +7,7 @@
 #include <string>
 
 #include "vkx/codegen/program.hpp"
-#include "vkx/core/launch.hpp"
+#include "vkx/core/fusion.hpp"
 #include "vkx/core/shader_job.hpp"
 
 namespace vkx::detail {
@@ -103,8 +103,8 @@ class shader_plan {
     code.scalar_words.append(scalar_words.data(), scalar_words.size());
     if (work.code != nullptr) {
       const array_ref<const int> places(places_.data(), places_.size());
-      work.code->trace(
-          code, {places.first(work.inputs.size()), places.from(work.inputs.size()), work.functions.data()});
+      work.code->trace(code, {places.first(work.inputs.size()), places.from(work.inputs.size()),
+                              work.functions.data(), work.code->stages});
       return code;
     }
     code.outputs.resize(1);
@@ -137,9 +137,14 @@ class shader_plan {
   /// Plans with equal keys print the same shader. Without `map`, making one takes no tracing.
   /// The caller keeps the string, so that a warm call allocates nothing.
   void write_key(std::string& bytes) {
-    const std::array<const void*, 2> code{work.code, work.fold};
+    const fusion* const fused = work.code != nullptr ? work.code->stages : nullptr;
+    const std::array<const void*, 2> code{fused != nullptr ? nullptr : work.code, work.fold};
     bytes.clear();
     append(bytes, bytes_of(code.data(), code.size()));
+    if (fused != nullptr) {
+      append(bytes, bytes_of(fused->stages.data(), fused->stages.size()));
+      append(bytes, bytes_of(fused->places.data(), fused->places.size()));
+    }
     append(bytes, bytes_of(places_.data(), places_.size()));
     for (const auto views : {work.outputs, work.inputs}) {
       for (const view* each : views) {

@@ -16,16 +16,27 @@ inline value_id record_word(instruction::form what, std::uint64_t word, value_id
   return recording->add({.what = what, .type = dtype::uint32, .operands = {whole, -1, -1}, .literal = word});
 }
 
+/// A value from its bits. Where an earlier stage took a value apart for those, it is that value.
+VKX_OUTLINE value_id from_words(dtype type, value_id low, value_id high) {
+  using form = instruction::form;
+  const instruction step = (*recording)[low];
+  const bool was_taken_apart =
+      step.what == form::half || (step.what == form::operation && step.op == opcode::reinterpret);
+  if (was_taken_apart && (*recording)[step.operands[0]].type == type &&
+      (high < 0 || (step.literal == 0 && (*recording)[high].what == form::half &&
+                    (*recording)[high].operands[0] == step.operands[0])))
+    return step.operands[0];
+  if (has_two_words(type))
+    return recording->add({.what = form::join, .type = type, .operands = {low, high, -1}});
+  return type == dtype::uint32 ? low : record_operation(opcode::reinterpret, type, low);
+}
+
 /// Part 0 or 1 of an element, from the input words or the scalar words that start at `first`.
 VKX_OUTLINE value_id record_words(instruction::form source, dtype type, std::uint64_t first,
                                   std::size_t part) {
-  if (has_two_words(type)) {
-    const value_id low = record_word(source, first + 2 * part);
-    const value_id high = record_word(source, first + 2 * part + 1);
-    return recording->add({.what = instruction::form::join, .type = type, .operands = {low, high, -1}});
-  }
-  const value_id word = record_word(source, first + part);
-  return type == dtype::uint32 ? word : record_operation(opcode::reinterpret, type, word);
+  if (!has_two_words(type)) return from_words(type, record_word(source, first + part), -1);
+  const value_id low = record_word(source, first + 2 * part);
+  return from_words(type, low, record_word(source, first + 2 * part + 1));
 }
 
 VKX_DEFINITION value_id record_constant(dtype type, std::uint64_t bits) {
@@ -56,8 +67,12 @@ VKX_DEFINITION trace_port::trace_port(program& target, const trace_arguments& ar
 VKX_DEFINITION trace_port::~trace_port() { recording = outer_; }
 
 VKX_DEFINITION value_id trace_port::record_input(dtype type, std::size_t input, std::size_t part) const {
-  const auto operand = static_cast<std::uint64_t>(arguments_.input_operands[input]);
-  return record_words(instruction::form::input, type, 4 * operand, part);
+  const int operand = arguments_.input_operands[input];
+  if (operand >= 0)
+    return record_words(instruction::form::input, type, 4 * static_cast<std::uint64_t>(operand), part);
+  const small_vector<value_id>& words = target_.passed_on[~operand];
+  return has_two_words(type) ? from_words(type, words[2 * part], words[2 * part + 1])
+                             : from_words(type, words[part], -1);
 }
 
 VKX_DEFINITION value_id trace_port::record_scalar(dtype type, std::size_t slot, std::size_t part) const {

@@ -13,12 +13,12 @@ template <class T>
 class array_ref {
  public:
   array_ref() = default;
-  array_ref(T* first, std::size_t count) : first_(first), size_(count) {}
+  constexpr array_ref(T* first, std::size_t count) : first_(first), size_(count) {}
 
   template <class Items>
     requires requires(Items& items, T*& first) { first = items.data(); }
   // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): it copies one just as well
-  array_ref(Items&& items) : first_(items.data()), size_(items.size()) {}
+  constexpr array_ref(Items&& items) : first_(items.data()), size_(items.size()) {}
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }

@@ -29,6 +29,8 @@ struct axis_map {
     std::int64_t start = 0;
     std::int64_t step = 0;
     int follows = 0;
+
+    friend bool operator==(const source&, const source&) = default;
   };
 
   shape extents;
@@ -39,14 +41,8 @@ struct axis_map {
     sources[static_cast<std::size_t>(old_axis)] = {start, step, rank_of(extents)};
     extents.push_back(extent);
   }
-};
 
-/// How the result of `take` relates to its operand and its indices.
-struct take_shape {
-  domain result;
-  int axis;
-  axis_map to_operand;  ///< With place 0 on the axis.
-  axis_map to_indices;
+  friend bool operator==(const axis_map&, const axis_map&) = default;
 };
 
 view mapped_view(const view& old, const axis_map& map);

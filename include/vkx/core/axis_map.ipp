@@ -28,7 +28,7 @@ inline void append_range(axis_map& map, int axis, std::int64_t extent, const ran
   map.append(axis, count, start, count > 1 ? step : 1);
 }
 
-VKX_DEFINITION view mapped_view(const view& old, const axis_map& map) {
+inline view mapped_strides(const view& old, const axis_map& map) {
   view result{checked_domain("view", map.extents, old.device), old.type, old.memory, map.extents, old.offset};
   std::fill(result.strides.begin(), result.strides.end(), 0);
   if (result.size == 0) return result;
@@ -38,6 +38,10 @@ VKX_DEFINITION view mapped_view(const view& old, const axis_map& map) {
     result.strides[source.follows] += source.step * old.strides[axis];
   }
   return result;
+}
+
+VKX_DEFINITION view mapped_view(const view& old, const axis_map& map) {
+  return along_with_gathers(old, [&](const view& each) { return mapped_strides(each, map); });
 }
 
 VKX_DEFINITION axis_map permute_map(const shape& old, const shape& order) {

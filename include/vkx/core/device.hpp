@@ -24,7 +24,6 @@ struct device_stats {
 namespace detail {
 
 struct launch;
-struct shader_job;
 class adopted_device;
 class storage;
 
@@ -45,10 +44,6 @@ class backend {
   virtual void download(storage& from, std::size_t offset, array_ref<std::byte> bytes) = 0;
   /// Returns false, having done nothing, if the device lacks a type that the kernel needs.
   virtual bool run(const launch& work) = 0;
-  /// The same for a shader that is not elementwise. The CPU runs none.
-  virtual bool run_shader(const shader_job& /*job*/) { return false; }
-  /// The most bytes that one buffer of such a shader may span.
-  virtual std::int64_t max_binding_bytes() const { return std::int64_t{1} << 31; }
   virtual void synchronize() {}
   /// Why a run may return false, in Vulkan's words.
   virtual std::string missing_features() const { return {}; }

@@ -1,4 +1,4 @@
-// The narrow interface between expression templates and back ends: a kernel and its arguments.
+// The one command that a back end takes: a kernel or a routine, and its arguments.
 #pragma once
 
 #include <array>
@@ -10,6 +10,8 @@
 namespace vkx::detail {
 
 class program;
+class shader_runner;
+struct fusion;
 /// An index into `program::code`.
 using value_id = std::int32_t;
 
@@ -44,16 +46,18 @@ struct loop_arguments {
   bool stream;                    ///< Write past the cache. Every output's runs must start on cache lines.
   /// Each of the kernel's `invariant_inputs` is one value along a run, and has just a vector of it.
   bool has_invariants;
+  const fusion* stages = nullptr;  ///< The kernel's own.
 };
 
 /// Where a shader finds each input and scalar, once repeats are merged.
 struct trace_arguments {
-  array_ref<const int> input_operands;
+  array_ref<const int> input_operands;  ///< `~n` stands for entry `n` of the program's `passed_on`.
   array_ref<const int> scalar_words;
   const void* const* functions;
+  const fusion* stages = nullptr;  ///< The kernel's own.
 };
 
-/// The code for one element of an expression, in both of its forms. Its address identifies it.
+/// The code for one element of an expression, in both of its forms.
 struct kernel {
   int width;
   void (*loop)(const loop_arguments&);
@@ -62,6 +66,10 @@ struct kernel {
   /// them alone is loop-invariant.
   std::uint64_t invariant_inputs = 0;
   int widest_bytes = 0;  ///< Of any element that it works on.
+  // Only the kernels of a graph have the rest.
+  array_ref<const dtype> output_types = {};
+  array_ref<const char* const> op_names = {};
+  const fusion* stages = nullptr;  ///< If it is made of other kernels.
 
   bool may_be_invariant(std::size_t input) const {
     return input < 64 && (invariant_inputs >> input & 1) != 0;
@@ -79,7 +87,9 @@ struct dense_rows {
 
 /// An associative op that folds many elements of one type into one. Its address identifies it.
 struct reducer {
-  void (*run_on_cpu)(const launch&);  ///< A pointer, so that only programs that reduce compile it.
+  const char* name;
+  dtype type;
+  const void* identity;  ///< What folding no elements gives.
   void (*fold_each_row)(const dense_rows&, std::byte* results);
   void (*fold_each_column)(const dense_rows&, std::byte* results);
   void (*trace)(program&, const trace_arguments&);  ///< Two inputs and one output.
@@ -87,15 +97,25 @@ struct reducer {
 
 inline constexpr std::int64_t vectors_per_partial = 16;
 
-/// A kernel to run at every index of `space`, to which all the views broadcast.
+/// How each kind of device carries out a launch that is not just its kernel at every index.
+struct routine {
+  const char* name;
+  void (*on_cpu)(const launch&);
+  /// Returns false, having done nothing, if the device lacks a type. Null if the shader is generated.
+  bool (*on_gpu)(shader_runner&, const launch&) = nullptr;
+};
+
+/// A kernel to run at every index of `space`, to which all the views broadcast; or else what `method` says.
 struct launch {
   const domain& space;
-  const kernel* code;                    ///< Null for a bitwise copy of the one input.
-  array_ref<const view* const> outputs;  ///< Those without storage are discarded.
-  array_ref<const view* const> inputs;
+  const kernel* code = nullptr;               ///< Null for a bitwise copy of the one input.
+  array_ref<const view* const> outputs = {};  ///< Those without storage are discarded.
+  array_ref<const view* const> inputs = {};
   array_ref<const scalar_argument> scalars = {};
   array_ref<const void* const> functions = {};  ///< The lambdas given to `map`.
-  /// If set, just one output has storage, and the axes along which it broadcasts are folded into it.
+  const routine* method = nullptr;
+  const void* parameters = nullptr;  ///< The routine's own.
+  /// If set, there is one output, and the axes along which it broadcasts are folded into it.
   const reducer* fold = nullptr;
   /// Optional: the kernel's CPU loop with that fold in its registers. It writes one vector for each
   /// `vectors_per_partial` that it reads, and one for what is left of a run.
@@ -113,13 +133,6 @@ struct launch {
 /// An output that a kernel computes and nothing keeps.
 inline view discarded_output(const domain& space, dtype type) {
   return dense_view({{}, 1, space.device}, type, nullptr);
-}
-
-/// Which output a reduction folds.
-inline std::size_t folded_output(const launch& work) {
-  std::size_t output = 0;
-  while (!work.outputs[output]->memory) ++output;
-  return output;
 }
 
 }  // namespace vkx::detail

@@ -1,4 +1,4 @@
-// A dispatch of a shader whose skeleton is written by hand.
+// Work for a shader whose skeleton is written by hand. The back end cuts it to fit the device's limits.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,8 @@ namespace vkx::detail {
 
 struct shader_source {
   std::string text;
-  bool uses_float64;
-  bool uses_int64;
+  bool uses_float64 = false;
+  bool uses_int64 = false;
 };
 
 /// Every device accepts a descriptor at a multiple of this, and it is a whole number of any type's quads.
@@ -23,21 +23,38 @@ inline offset_range binding_window(offset_range elements, int element_bytes) {
           (elements.last * element_bytes / binding_alignment + 1) * binding_alignment - 1};
 }
 
+/// The same shader for each of many items, such as the matrices of a batch.
+///
+/// Its push constants are `int first[4], step[4], count`, and then the `arguments`. Of the `count` items of
+/// one dispatch, item `i` starts at element `first[k] + i * step[k]` of operand `k`.
 struct shader_job {
-  struct buffer {
-    storage* memory;
-    offset_range window;
+  struct operand {
+    const view* items;  ///< Along its first axis.
     bool is_written;
+    /// If set, item `i` is the one element that lies `places[i]` further on, and `step` is 0. These rise.
+    const std::int64_t* places = nullptr;
   };
 
-  /// Together these identify the shader. `print` is called the first time only.
-  shader_source (*print)(const void* subject);
-  const void* subject;
+  const char* name;
+  /// These identify the shader, with which operands are written. `print` is called the first time only.
+  shader_source (*print)(const shader_job&);
+  const void* subject = nullptr;
+  std::uint32_t variant = 0;  ///< Specialization constant 0.
+  std::int64_t items = 0;
+  std::int64_t invocations_each = 1;  ///< The shader may get more in all, and must ignore those.
+  std::int64_t workgroup_size = 128;
+  array_ref<const operand> operands = {};        ///< At most four.
+  array_ref<const std::int64_t> arguments = {};  ///< At most 23, of 32 bits each.
+};
 
-  array_ref<const buffer> buffers;           ///< At most four, from binding 1 on.
-  array_ref<const std::uint32_t> arguments;  ///< At most 32 push constants.
-  std::uint32_t variant;                     ///< Specialization constant 0.
-  std::int64_t groups;                       ///< The shader may get more, and must ignore those.
+/// What a routine sees of a GPU.
+class shader_runner {
+ public:
+  /// Returns false, having done nothing, if the device lacks a type that the shader needs.
+  virtual bool dispatch(const shader_job& job) = 0;
+
+ protected:
+  ~shader_runner() = default;
 };
 
 }  // namespace vkx::detail

@@ -5,6 +5,7 @@
 // has neither, and what does not depend on the type is written once, in its base.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstring>
 #include <initializer_list>
@@ -100,9 +101,10 @@ class small_vector : public untyped_vector {
   const T* begin() const { return data(); }
   T* end() { return data() + size_; }
   const T* end() const { return data() + size_; }
-  T& operator[](std::size_t i) { return data()[i]; }
-  const T& operator[](std::size_t i) const { return data()[i]; }
+  T& operator[](std::integral auto i) { return data()[i]; }
+  const T& operator[](std::integral auto i) const { return data()[i]; }
   const T& at(std::size_t i) const { return i < size_ ? data()[i] : throw std::out_of_range("small_vector"); }
+  const T& back() const { return data()[size_ - 1]; }
   T& back() { return data()[size_ - 1]; }
 
   void reserve(std::size_t count) {
@@ -145,6 +147,12 @@ class small_vector : public untyped_vector {
 
   void clear() { truncate(0); }
 
+  T pop_back() {
+    T last = std::move(back());
+    truncate(size_ - 1);
+    return last;
+  }
+
   /// Calls `is_unwanted` once for each item, in order.
   template <class Predicate>
   void erase_if(const Predicate& is_unwanted) {
@@ -173,7 +181,6 @@ class small_vector : public untyped_vector {
 
 /// One that allocates nothing until it has more than `Count` items. It must stay where it is made.
 template <class T, std::size_t Count>
-  requires std::is_trivial_v<T>
 class stack_vector : public small_vector<T> {
  public:
   stack_vector() {
@@ -182,10 +189,11 @@ class stack_vector : public small_vector<T> {
   }
   stack_vector(const stack_vector&) = delete;
   stack_vector& operator=(const stack_vector&) = delete;
-  ~stack_vector() = default;
+  ~stack_vector() { this->clear(); }
 
  private:
-  T room_[Count];  // NOLINT(modernize-avoid-c-arrays)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): of pointers too
+  alignas(T) std::byte room_[Count * sizeof(T)];  // NOLINT(modernize-avoid-c-arrays)
 };
 
 }  // namespace vkx::detail

@@ -148,44 +148,6 @@ view along_with_gathers(const view& input, const Change& change) {
   return changed;
 }
 
-/// What tensors and the nodes of an expression hold. It is a `shared_ptr` whose release is not inlined:
-/// building an expression moves each operand once for every op above it, and leaves that many empty pointers
-/// to destroy.
-class shared_view {
- public:
-  shared_view() noexcept : pointer_() {}
-  shared_view(const shared_view& other) noexcept : pointer_(other.pointer_) {}
-  shared_view(shared_view&& other) noexcept : pointer_(std::move(other.pointer_)) {}
-
-  shared_view& operator=(shared_view other) noexcept {
-    pointer_.swap(other.pointer_);
-    return *this;
-  }
-
-  ~shared_view() {
-    if (pointer_) release();
-  }
-
-  const view* get() const { return pointer_.get(); }
-  const view& operator*() const { return *get(); }
-  const view* operator->() const { return get(); }
-  explicit operator bool() const { return get() != nullptr; }
-
-  friend shared_view share(view elements);
-
- private:
-  void release() noexcept;
-
-  union {  // so that only `release` destroys it
-    std::shared_ptr<const view> pointer_;
-  };
-};
-
-shared_view share(view elements);
-
-/// A domain on the heap, where the nodes above its owner can point at it.
-shared_view share_domain(const domain& space);
-
 view dense_view(const domain& space, dtype type, std::shared_ptr<storage> memory);
 
 /// A dense view of new, uninitialised storage.

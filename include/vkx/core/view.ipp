@@ -17,18 +17,6 @@ VKX_DEFINITION void set_gathers(view& input, gather_list list) {
   input.gathers = std::make_shared<const gather_list>(std::move(list));
 }
 
-VKX_DEFINITION shared_view share(view elements) {
-  shared_view shared;
-  shared.pointer_ = std::make_shared<const view>(std::move(elements));
-  return shared;
-}
-
-VKX_DEFINITION void shared_view::release() noexcept { pointer_.~shared_ptr(); }
-
-VKX_DEFINITION shared_view share_domain(const domain& space) {
-  return share({space, dtype::position, nullptr, {}});
-}
-
 VKX_DEFINITION view dense_view(const domain& space, dtype type, std::shared_ptr<storage> memory) {
   return {space, type, std::move(memory), row_major_strides(space.extents)};
 }
@@ -40,10 +28,12 @@ VKX_DEFINITION view allocate_view(backend& allocator, const domain& space, dtype
 }
 
 VKX_DEFINITION view broadcast_view(const view& source, const domain& space) {
-  view result{space, source.type, source.memory, space.extents, source.offset};
-  const int rank = rank_of(space.extents);
-  for (int axis = 0; axis < rank; ++axis) result.strides[axis] = source.broadcast_stride(axis, rank);
-  return result;
+  return along_with_gathers(source, [&](const view& each) {
+    view result{space, each.type, each.memory, space.extents, each.offset};
+    const int rank = rank_of(space.extents);
+    for (int axis = 0; axis < rank; ++axis) result.strides[axis] = each.broadcast_stride(axis, rank);
+    return result;
+  });
 }
 
 VKX_DEFINITION view without_repeats(const view& source) {

@@ -54,7 +54,7 @@ class cpu_backend final : public backend {
   }
 
   bool run(const launch& work) override {
-    work.fold == nullptr ? run_elementwise(work) : work.fold->run_on_cpu(work);
+    work.method == nullptr ? run_elementwise(work) : work.method->on_cpu(work);
     ++dispatches;
     return true;
   }

@@ -91,11 +91,11 @@ class block_runner {
     }
   }
 
-  /// Runs a block, and says where an output without storage has its values, in dense rows.
-  block_layout values(std::size_t output, const block_place& block, bool folds_partly) {
+  /// Runs a block, and says where its one output, which has no storage, has its values, in dense rows.
+  block_layout values(const block_place& block, bool folds_partly) {
     if (!copies_) {
       run(block, folds_partly);
-      return tiles_[output].dense;
+      return tiles_[0].dense;
     }
     prepare(outputs_, block);
     return tiles_[outputs_].dense;

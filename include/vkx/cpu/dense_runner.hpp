@@ -91,8 +91,6 @@ class dense_runner {
   }
 
  private:
-  static constexpr std::size_t edge_bytes = 256;  // the widest kernel's worth of the widest element
-
   std::size_t element_bytes(std::size_t i) const {
     return static_cast<std::size_t>(work_.operand(i).element_bytes());
   }
@@ -100,7 +98,7 @@ class dense_runner {
   void call(const kernel& code, std::byte* const* at, std::int64_t count, bool stream,
             std::int64_t rows = 1) const {
     code.loop({at, at + work_.outputs.size(), work_.scalars.data(), work_.functions.data(), count, rows,
-               row_steps, early_reads.get(), stream, has_invariants_});
+               row_steps, early_reads.get(), stream, has_invariants_, code.stages});
   }
 
   void advance(std::int64_t count) {
@@ -125,6 +123,8 @@ class dense_runner {
   VKX_OUTLINE void run_padded(std::int64_t count) {
     std::byte** const padded = pointers + operands_;
     if (edges_ == nullptr) {
+      const std::size_t edge_bytes =
+          static_cast<std::size_t>(work_.code->width) * sizeof(std::complex<double>);
       edges_ = memory_.take<std::byte>(operands_ * edge_bytes);
       std::memset(edges_, 0, operands_ * edge_bytes);
       for (std::size_t i = 0; i < operands_; ++i) padded[i] = edges_ + i * edge_bytes;

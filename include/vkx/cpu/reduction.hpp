@@ -54,12 +54,11 @@ class reduction_runner {
  public:
   explicit reduction_runner(const launch& work)
       : work_(work),
-        output_(folded_output(work)),
-        target_(*work.outputs[output_]),
+        target_(*work.outputs[0]),
         bytes_(target_.element_bytes()),
         in_tile_(dense_view(target_, target_.type, nullptr)),
         plan_(plan_walk(work.space.extents, work.outputs, work.inputs)) {
-    plan_.operands[output_].elements = &in_tile_;
+    plan_.operands[0].elements = &in_tile_;
     arrange();
     shape counts = block_counts(plan_, limit_);
     kept_counts_ = folded_counts_ = counts;
@@ -114,7 +113,7 @@ class reduction_runner {
     /// Does the whole reduction on this thread.
     void fold_all() {
       std::byte* const results =
-          owner_.target_.memory->host + owner_.plan_.operands[owner_.output_].offset * owner_.bytes_;
+          owner_.target_.memory->host + owner_.plan_.operands[0].offset * owner_.bytes_;
       for (std::int64_t kept = 0; kept < owner_.kept_blocks_; ++kept)
         fold(kept, 0, owner_.folded_blocks_, results);
     }
@@ -127,7 +126,7 @@ class reduction_runner {
       const int along = owner_.is_kept(last) ? last : last - 1;
       const std::int64_t length = !owner_.is_kept(along) ? 1 : along == last ? kept.columns : kept.rows;
       const int bytes = owner_.bytes_;
-      const walk::operand& output = plan.operands[owner_.output_];
+      const walk::operand& output = plan.operands[0];
       std::byte* const target = results + (output.offset_at(kept.index) - output.offset) * bytes;
       if (owner_.folded_blocks_ == 1 && output.strides[along] == 1) return fold_block(kept, target);
 
@@ -148,7 +147,7 @@ class reduction_runner {
       const int last = owner_.plan_.rank() - 1;
       const reducer& op = *owner_.work_.fold;
       const bool folds_partly = owner_.folds_partly(block.columns);
-      const block_layout values = blocks_.values(owner_.output_, block, folds_partly);
+      const block_layout values = blocks_.values(block, folds_partly);
       dense_rows rows{values.first, values.row_step, block.rows,
                       folds_partly ? owner_.partial_count(block.columns) : block.columns, values.bytes_ahead};
       if (!owner_.is_kept(last)) {
@@ -173,7 +172,7 @@ class reduction_runner {
   };
 
  private:
-  bool is_kept(int axis) const { return plan_.operands[output_].strides[axis] != 0; }
+  bool is_kept(int axis) const { return plan_.operands[0].strides[axis] != 0; }
 
   bool turns_blocks() const { return limit_.joins_rows && is_kept(plan_.rank() - 1); }
 
@@ -193,7 +192,7 @@ class reduction_runner {
     for (int axis = 0; axis < plan_.rank(); ++axis) folds_any = folds_any || !is_kept(axis);
     if (plan_.rank() == 1 || !folds_any) {
       plan_.insert_unit_row_axis();
-      plan_.operands[output_].strides[plan_.rank() - 2] = 0;
+      plan_.operands[0].strides[plan_.rank() - 2] = 0;
     }
     const int last = plan_.rank() - 1;
     const std::int64_t columns = plan_.extents[last];
@@ -221,7 +220,6 @@ class reduction_runner {
   }
 
   const launch& work_;
-  std::size_t output_;
   const view& target_;
   int bytes_;
   view in_tile_;  // stands in for the target, so that the kernel leaves its values in a tile

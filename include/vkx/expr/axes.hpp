@@ -3,8 +3,7 @@
 
 #include <concepts>
 #include <initializer_list>
-#include <memory>
-#include <optional>
+#include <utility>
 
 #include "vkx/core/view.hpp"
 
@@ -38,19 +37,17 @@ struct axis_list {
 
 /// How a reduction's result relates to its operand.
 struct reduction_shape {
-  domain result;
-  domain kept;         ///< The result with every folded axis kept, so that it broadcasts to the operand.
+  shape result;
+  shape kept;          ///< The result with every folded axis kept, so that it broadcasts to the operand.
   std::int64_t count;  ///< How many elements fold into each result.
 };
 
-using shared_reduction_shape = std::shared_ptr<const reduction_shape>;
-
 /// No list means every axis.
-shared_reduction_shape plan_reduction(const char* operation, const domain& operand, const axis_list* list,
-                                      bool keeps_axes);
+reduction_shape plan_reduction(const char* operation, const domain& operand, const axis_list* list,
+                               bool keeps_axes);
 
 /// The same reduction, with a result that broadcasts to its operand.
-shared_reduction_shape keeping_axes(const reduction_shape& how);
+inline reduction_shape keeping_axes(const reduction_shape& how) { return {how.kept, how.kept, how.count}; }
 
 }  // namespace detail
 }  // namespace vkx

@@ -1,14 +1,12 @@
 // Checks a reduction's axes, and works out its shapes.
 #pragma once
 
-#include <memory>
-
 #include "vkx/expr/axes.hpp"
 
 namespace vkx::detail {
 
-VKX_DEFINITION shared_reduction_shape plan_reduction(const char* operation, const domain& operand,
-                                                     const axis_list* list, bool keeps_axes) {
+VKX_DEFINITION reduction_shape plan_reduction(const char* operation, const domain& operand,
+                                              const axis_list* list, bool keeps_axes) {
   const int rank = rank_of(operand.extents);
   unsigned folded = list == nullptr ? ~0U : 0U;
   for (const std::int64_t named : list == nullptr ? shape{} : list->axes) {
@@ -26,13 +24,7 @@ VKX_DEFINITION shared_reduction_shape plan_reduction(const char* operation, cons
     kept.push_back(folds ? 1 : operand.extents[axis]);
     if (!folds || keeps_axes) result.push_back(kept[axis]);
   }
-  return std::make_shared<const reduction_shape>(
-      reduction_shape{checked_domain(operation, result, operand.device),
-                      checked_domain(operation, kept, operand.device), count});
-}
-
-VKX_DEFINITION shared_reduction_shape keeping_axes(const reduction_shape& how) {
-  return std::make_shared<const reduction_shape>(reduction_shape{how.kept, how.kept, how.count});
+  return {result, kept, count};
 }
 
 }  // namespace vkx::detail

@@ -22,7 +22,7 @@ class tied_tensors {
     static_assert(sizeof...(E) == sizeof...(T), "tie(...).assign needs one value for each tensor");
     std::apply(
         [&](const tensor<T>&... target) {
-          assign_nodes({&elements_of(target)...}, source_node<T>(sources)...);
+          assign_chains({&elements_of(target)...}, source_chain<T>(sources)...);
         },
         targets_);
   }
@@ -31,19 +31,19 @@ class tied_tensors {
   std::tuple<tensor<T>...> targets_;
 };
 
-/// One kernel if the nodes have one shape and one device, and otherwise one for each.
-template <purpose Purpose, class First, class... Rest>
-std::array<view, 1 + sizeof...(Rest)> evaluate_together(evaluation& context, const First& first,
-                                                        const Rest&... rest) {
-  refuse_if_differentiated<First, Rest...>();
-  if constexpr (sizeof...(Rest) > 0) {
-    const domain& space = *first.space();
-    (require_same_device("eval", space.device, rest.space()->device), ...);
-    if (((rest.space()->extents == space.extents) && ...)) {
-      return evaluate_fresh<Purpose>(context, space, first, rest...);
-    }
+/// One kernel if the chains have one shape, and otherwise one for each.
+template <class First, class... Rest>
+std::array<graph_value, 1 + sizeof...(Rest)> evaluate_together(const First& first, const Rest&... rest) {
+  const domain& space = space_of(first);
+  (require_same_device("eval", space.device, space_of(rest).device), ...);
+  if (((space_of(rest).extents == space.extents) && ...)) return evaluate(space, first, rest...);
+  if constexpr (needs_no_graph<First, Rest...>) {
+    return {evaluate(space, first)[0], evaluate(space_of(rest), rest)[0]...};
+  } else {
+    refuse_if_differentiated("eval", first, rest...);
+    return first_of<1 + sizeof...(Rest)>(
+        compute(value_list{forget(stopped(first)), forget(stopped(rest))...}));
   }
-  return {materialise<Purpose>(context, first), materialise<Purpose>(context, rest)...};
 }
 
 /// A tuple of the expression, or an empty one if it is a tensor and needs no work.
@@ -71,17 +71,14 @@ std::tuple<tensor<value_type_t<E>>...> eval(const E&... sources) {
   if constexpr ((detail::is_tensor<E> && ...)) {
     return {sources...};
   } else {
-    const auto evaluate = [](const auto& first, const auto&... rest) {
-      detail::evaluation context(backend_of(first.space()->device));
-      return detail::evaluate_together<detail::purpose::run>(context, first, rest...);
-    };
+    const auto evaluate = [](const auto&... each) { return detail::evaluate_together(as_chain(each)...); };
     auto results = std::apply(evaluate, std::tuple_cat(detail::unless_tensor(sources)...));
     std::size_t next = 0;
     const auto result_for = [&]<class Source>(const Source& source) {
       if constexpr (detail::is_tensor<Source>) {
         return source;
       } else {
-        return tensor<value_type_t<Source>>(detail::share(std::move(results[next++])));
+        return tensor<value_type_t<Source>>(std::move(results[next++]));
       }
     };
     return {result_for(sources)...};

@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "vkx/core/axis_map.hpp"
-#include "vkx/expr/evaluate.hpp"
+#include "vkx/graph/value.hpp"
 #include "vkx/ops/op.hpp"
+#include "vkx/runtime/transfer.hpp"
 
 namespace vkx {
 
@@ -19,14 +20,8 @@ class tensor;
 namespace detail {
 
 struct expression_algebra;
-template <class Operand>
-class view_node;
-template <class Operand>
-class reshape_node;
-
 struct expression_base : operand_base {
   using algebra = expression_algebra;
-  static constexpr bool is_differentiated = false;
 };
 
 template <class E>
@@ -34,15 +29,9 @@ inline constexpr bool is_tensor = false;
 template <class T>
 inline constexpr bool is_tensor<tensor<T>> = true;
 
-/// The node that stands for an operand in a tree. Tensors have an overload of their own.
-template <class Node>
-  requires requires { typename std::remove_cvref_t<Node>::formula; }
-Node&& as_node(Node&& node) {
-  return std::forward<Node>(node);
-}
-
+/// `as_chain(e)` is the chain that stands for an expression. Each kind of expression has an overload.
 template <class E>
-using node_t = std::remove_cvref_t<decltype(as_node(std::declval<E>()))>;
+using chain_t = std::remove_cvref_t<decltype(as_chain(std::declval<E>()))>;
 
 template <class Derived, class T>
 class expression_members : public expression_base {
@@ -72,11 +61,11 @@ class expression_members : public expression_base {
       fail<shape_error>("copy_to", "shape ", shape(), " has ", size(), " elements, but the span has ",
                         values.size());
     }
-    if (own_space().device.is_cpu() && !is_dense_tensor()) {
+    if (writes_host_memory(own_space().device) && !is_dense_tensor()) {
       const view target = borrowed_view(values.data(), false, own_space().extents, dtype_of<T>);
-      assign_nodes({&target}, as_node(self()));
+      assign_chains({&target}, readable(as_chain(self())));
     } else {
-      download(elements_of(tensor<T>(self())), values.data());
+      download(elements_of(for_reading()), values.data());
     }
   }
 
@@ -98,16 +87,16 @@ class expression_members : public expression_base {
   T item() const {
     if (size() != 1) fail<shape_error>("item", "shape ", shape(), " does not have exactly one element");
     T value{};
-    download(elements_of(tensor<T>(self())), &value);
+    download(elements_of(for_reading()), &value);
     return value;
   }
 
   auto reshape(const vkx::shape& extents) const {
-    const domain space{reshaped_extents(own_space(), extents), size(), device()};
+    const vkx::shape wanted = reshaped_extents(own_space(), extents);
     if constexpr (is_tensor<Derived>) {
-      return tensor<T>(share(reshaped(backend_of(space.device), elements_of(self()), space.extents)));
+      return tensor<T>(share(reshaped(backend_of(own_space().device), elements_of(self()), wanted)));
     } else {
-      return reshape_node<Derived>(self(), space);
+      return reshaped_chain(as_chain(self()), wanted);
     }
   }
 
@@ -125,7 +114,18 @@ class expression_members : public expression_base {
     return mapped(slice_map(shape(), std::array<slice_item, sizeof...(Items)>{items...}));
   }
 
+  /// The values, for the host to look at. A lazy value allows that while it is being differentiated.
+  friend tensor<T> for_host(const Derived& source) { return source.for_reading(); }
+
  private:
+  tensor<T> for_reading() const {
+    if constexpr (is_tensor<Derived>) {
+      return self();
+    } else {
+      return readable(as_chain(self()));
+    }
+  }
+
   const Derived& self() const { return static_cast<const Derived&>(*this); }
 
   /// Into memory that no tensor shares, so a tensor's elements need no check for overlap.
@@ -142,19 +142,13 @@ class expression_members : public expression_base {
     return false;
   }
 
-  const domain& own_space() const {
-    if constexpr (is_tensor<Derived>) {
-      return elements_of(self());
-    } else {
-      return *self().space();
-    }
-  }
+  const domain& own_space() const { return space_of(self()); }
 
   auto mapped(const axis_map& map) const {
     if constexpr (is_tensor<Derived>) {
       return tensor<T>(share(mapped_view(elements_of(self()), map)));
     } else {
-      return view_node<Derived>(self(), map);
+      return strided_chain(as_chain(self()), map);
     }
   }
 };

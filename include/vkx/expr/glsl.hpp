@@ -1,29 +1,28 @@
-// The shaders that an expression would run, as text.
+// What an expression would run, as text. Neither function needs a Vulkan driver, and neither evaluates
+// anything.
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "vkx/codegen/shader_listing.hpp"
 #include "vkx/expr/tensor.hpp"
+#include "vkx/graph/explain.hpp"
 
 namespace vkx {
 
-/// The source of each shader in turn. It needs no Vulkan driver, and evaluates nothing.
-template <expression E>
+/// The source of each shader in turn.
+template <expression E, class = detail::instruction_set>
 std::string glsl(const E& source) {
-  using node = detail::node_t<const E&>;
-  using detail::as_node;
-  const node& root = as_node(source);
   std::string shaders;
-  const auto listing = detail::shader_listing_into(shaders);
-  detail::evaluation context(*listing);
-  const detail::bound_nodes<detail::purpose::list_shaders, node> bound(context, root);
-  if (!detail::stored_node<node> || shaders.empty()) {
-    const detail::view result = allocate_view(*listing, *root.space(), detail::dtype_of<value_type_t<E>>);
-    listing->run(bound.over(result, std::array{&result}));
-  }
+  detail::compute(detail::value_list{detail::forget(detail::stopped(as_chain(source)))},
+                  detail::shader_listing_into(shaders).get());
   return shaders;
+}
+
+/// For people: each kernel, the ops that are fused into it, and the size of what it writes.
+template <expression E, class = detail::instruction_set>
+std::string explain(const E& source) {
+  return detail::explain_value(detail::forget(detail::stopped(as_chain(source))));
 }
 
 }  // namespace vkx

@@ -1,83 +1,65 @@
 // take and roll. Like the other lazy views, each is passed down to the inputs, so it stays in its kernel.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
-#include <memory>
-#include <utility>
 
 #include "vkx/expr/creation.hpp"
-#include "vkx/expr/gathered_views.hpp"
+#include "vkx/primitives/gather.hpp"
+#include "vkx/primitives/scatter_add.hpp"
 
 namespace vkx {
 namespace detail {
 
-template <class Operand>
-struct roll_node : expression_members<roll_node<Operand>, typename Operand::value_type> {
-  using formula = typename Operand::formula;
-  static constexpr bool is_differentiated = Operand::is_differentiated;
+/// Which of an input's own axes is `axis` of the chain, or -1 if the input is only broadcast along that.
+inline int spanning_axis(const domain& input, const domain& whole, int axis) {
+  const int own = axis - rank_of(whole.extents) + rank_of(input.extents);
+  return own >= 0 && input.extents[own] == whole.extents[axis] ? own : -1;
+}
 
-  Operand operand;
-  int axis;
-  std::int64_t shift = 0;  ///< In [0, extent).
+template <class Chain>
+auto rolled_chain(const Chain& source, std::int64_t shift, std::int64_t named_axis) {
+  const int axis = checked_axis("roll", named_axis, source.rank());
+  return view_of_inputs<origin::graph>(source, [&](const graph_value& input) {
+    const int own = spanning_axis(*input, space_of(source), axis);
+    return own < 0 ? input : rolled(input, {own, shift}, rule_if_needed<Chain, roll_gradient>);
+  });
+}
 
-  roll_node(Operand given, std::int64_t any_shift, std::int64_t named_axis)
-      : operand(std::move(given)), axis(checked_axis("roll", named_axis, operand.rank())) {
-    if (const std::int64_t extent = space()->extents[axis]; extent > 0)
-      shift = (any_shift % extent + extent) % extent;
-  }
+/// An input that is broadcast along the axis needs no look-up, just the axes of the indices in its place.
+VKX_OUTLINE graph_value taken_input(const graph_value& input, const domain& whole, const graph_value& indices,
+                                    int axis, gradient_rule rule) {
+  if (const int own = spanning_axis(*input, whole, axis); own >= 0)
+    return gathered(input, {&indices, 1}, own, rule);
+  const int own = axis - rank_of(whole.extents) + rank_of(input->extents);
+  if (own < 0) return input;
+  domain ones = *indices;
+  std::fill(ones.extents.begin(), ones.extents.end(), ones.size = 1);
+  return reshaped(input, gather_domain(*input, ones, own).extents);
+}
 
-  const domain* space() const { return operand.space(); }
-  void bind(auto& next) const {
-    bind_through(operand, next,
-                 [&](const view& input) { return rolled_view(next.context, input, shift, axis); });
-  }
-};
-
-template <class Operand, class Indices>
-struct take_node : expression_members<take_node<Operand, Indices>, typename Operand::value_type> {
-  using formula = typename Operand::formula;
-  static constexpr bool is_differentiated = Operand::is_differentiated;
-
-  Operand operand;
-  Indices indices;
-  std::shared_ptr<const take_shape> how;
-
-  take_node(Operand given, Indices wanted, std::int64_t axis)
-      : operand(std::move(given)),
-        indices(std::move(wanted)),
-        how(std::make_shared<const take_shape>(plan_take(*operand.space(), *indices.space(), axis))) {}
-
-  const domain* space() const { return &how->result; }
-
-  template <purpose Purpose>
-  view stored_indices(evaluation& context) const {
-    const bound_nodes<Purpose, Indices> bound(context, indices);
-    return context.stored_once(bound.over(*indices.space(), {}), dtype_of<typename Indices::value_type>);
-  }
-
-  template <purpose Purpose>
-  void bind(binder<Purpose>& next) const {
-    const view places = stored_indices<Purpose>(next.context);
-    bool is_first = true;
-    bind_through(operand, next, [&](const view& input) {
-      return taken_view(next.context, input, places, *how, std::exchange(is_first, false));
-    });
-  }
-};
+template <class Chain>
+auto taken_chain(const Chain& source, const graph_value& indices, std::int64_t named_axis) {
+  const int axis = checked_axis("take", named_axis, source.rank());
+  gather_domain(space_of(source), *indices, axis);
+  return view_of_inputs<origin::graph>(source, [&](const graph_value& input) {
+    return taken_input(input, space_of(source), indices, axis, rule_if_needed<Chain, gather_gradient>);
+  });
+}
 
 }  // namespace detail
 
 /// The elements move `shift` places up `axis`, and those that pass its end come round to its start.
 template <expression E>
 auto roll(const E& source, std::int64_t shift, std::int64_t axis) {
-  return detail::roll_node<detail::node_t<const E&>>(as_node(source), shift, axis);
+  return detail::rolled_chain(as_chain(source), shift, axis);
 }
 
 /// The same in row-major order over all the axes.
 template <expression E>
 auto roll(const E& source, std::int64_t shift) {
-  return vkx::roll(as_node(source).reshape({source.size()}), shift, 0).reshape(source.shape());
+  return vkx::roll(as_chain(source).reshape({source.size()}), shift, 0).reshape(source.shape());
 }
 
 /// The axes of `indices` take the place of `axis`. A negative index counts from the end. One that is out of
@@ -86,8 +68,7 @@ template <expression E, expression Indices>
 auto take(const E& source, const Indices& indices, std::int64_t axis) {
   static_assert(detail::integer_element<value_type_t<Indices>>,
                 "take needs integer indices: cast them, or get them from a mask with vkx::nonzero");
-  return detail::take_node<detail::node_t<const E&>, detail::node_t<const Indices&>>(as_node(source),
-                                                                                     as_node(indices), axis);
+  return detail::taken_chain(as_chain(source), detail::forget(as_chain(indices)), axis);
 }
 
 template <expression E>
@@ -98,7 +79,7 @@ auto take(const E& source, std::initializer_list<std::int64_t> indices, std::int
 /// From all the elements, in row-major order.
 template <expression E, expression Indices>
 auto take(const E& source, const Indices& indices) {
-  return vkx::take(as_node(source).reshape({source.size()}), indices, 0);
+  return vkx::take(as_chain(source).reshape({source.size()}), indices, 0);
 }
 
 template <expression E>

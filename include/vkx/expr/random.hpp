@@ -42,13 +42,13 @@ struct signature<random_op<Distribution, T>, Given...> {
 };
 
 template <distribution Distribution, class T>
-auto random_node(const shape& extents, std::uint64_t seed, const device& target) {
+auto random_chain(const shape& extents, std::uint64_t seed, const device& target) {
   static_assert(floating_element<T>, "vkx::random gives real floating-point types only: cast the result");
   using op = random_op<Distribution, T>;
-  using seed_word = scalar_node<std::uint32_t>;
-  return op_node<op, position_node, seed_word, seed_word>(
-      std::in_place, position_node(checked_domain(op::name, extents, target)),
-      seed_word{static_cast<std::uint32_t>(seed)}, seed_word{static_cast<std::uint32_t>(seed >> 32)});
+  using seed_word = scalar_chain<std::uint32_t>;
+  return expression_algebra::apply<op>(position_chain(checked_domain(op::name, extents, target)),
+                                       seed_word(static_cast<std::uint32_t>(seed)),
+                                       seed_word(static_cast<std::uint32_t>(seed >> 32)));
 }
 
 }  // namespace detail
@@ -58,13 +58,13 @@ namespace random {
 /// Values in (0, 1). Element `i` depends only on `T`, `seed` and `i`, bit for bit on every device.
 template <element T>
 auto uniform(const shape& extents, std::uint64_t seed, const device& target = default_device()) {
-  return detail::random_node<detail::distribution::uniform, T>(extents, seed, target);
+  return detail::random_chain<detail::distribution::uniform, T>(extents, seed, target);
 }
 
 /// Values of mean 0 and variance 1. Devices agree on them within rounding.
 template <element T>
 auto normal(const shape& extents, std::uint64_t seed, const device& target = default_device()) {
-  return detail::random_node<detail::distribution::normal, T>(extents, seed, target);
+  return detail::random_chain<detail::distribution::normal, T>(extents, seed, target);
 }
 
 }  // namespace random

@@ -6,7 +6,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "vkx/expr/reduce_node.hpp"
+#include "vkx/expr/fold.hpp"
 #include "vkx/expr/tensor.hpp"
 #include "vkx/ops/all.hpp"
 #include "vkx/ops/reduction_steps.hpp"
@@ -14,15 +14,9 @@
 namespace vkx {
 namespace detail {
 
-template <class Op, class T, expression E>
-auto fold_as(const E& operand, const shared_reduction_shape& how) {
-  auto node = as_type<T>(operand);
-  return reduce_node<Op, decltype(node)>(std::move(node), how);
-}
-
 /// Sums and products of integers are 64 bits wide; those of 16-bit floats keep their type.
 template <class Op, expression E>
-auto accumulate(const E& operand, const shared_reduction_shape& how) {
+auto accumulate(const E& operand, const reduction_shape& how) {
   using T = value_type_t<E>;
   if constexpr (kind_of<T> <= kind::integer) {
     constexpr bool is_unsigned = integer_element<T> && std::is_unsigned_v<T>;
@@ -33,7 +27,7 @@ auto accumulate(const E& operand, const shared_reduction_shape& how) {
 }
 
 template <class Op, expression E>
-auto extreme(const E& operand, const shared_reduction_shape& how) {
+auto extreme(const E& operand, const reduction_shape& how) {
   using T = value_type_t<E>;
   static_assert(!complex_element<T>, "complex numbers have no order: take abs, real or imag first");
   return as_type<T>(
@@ -41,28 +35,28 @@ auto extreme(const E& operand, const shared_reduction_shape& how) {
 }
 
 template <class Op, expression E>
-auto checked_extreme(const char* operation, const E& operand, const shared_reduction_shape& how) {
-  if (how->count == 0)
+auto checked_extreme(const char* operation, const E& operand, const reduction_shape& how) {
+  if (how.count == 0)
     fail<value_error>(operation, "shape ", operand.shape(), " has no elements along those axes");
   return extreme<Op>(operand, how);
 }
 
-/// At each element, its row-major index among those that fold into the same result.
-VKX_OUTLINE position_node folded_positions(const shape& extents, const reduction_shape& how) {
-  shape folded = extents;
+/// The elements that fold into one result, in a shape that broadcasts to the operand.
+VKX_OUTLINE domain folded_domain(const domain& operand, const reduction_shape& how) {
+  shape folded = operand.extents;
   for (std::size_t axis = 0; axis < folded.size(); ++axis) {
-    if (how.kept.extents[axis] != 1) folded[axis] = 1;
+    if (how.kept[axis] != 1) folded[axis] = 1;
   }
-  return position_node({folded, how.count, how.kept.device});
+  return {folded, how.count, operand.device};
 }
 
 /// The first index that holds the extreme value. If there is a NaN, that is the extreme value.
 template <class Op, expression E>
-auto extreme_index(const char* operation, const E& operand, const shared_reduction_shape& how) {
+auto extreme_index(const char* operation, const E& operand, const reduction_shape& how) {
   const auto is_extreme =
-      apply_op<matches_op>(operand, checked_extreme<Op>(operation, operand, keeping_axes(*how)));
+      apply_op<matches_op>(operand, checked_extreme<Op>(operation, stopped(operand), keeping_axes(how)));
   return fold_as<minimum_op, std::int64_t>(
-      apply_op<index_if_op>(is_extreme, folded_positions(operand.shape(), *how)), how);
+      apply_op<index_if_op>(is_extreme, position_chain(folded_domain(space_of(operand), how))), how);
 }
 
 template <class E>
@@ -70,30 +64,30 @@ using floating_t = type_of<floating_dtype(dtype_of<value_type_t<E>>)>;
 
 /// The sum, over `divisor`, in a floating type.
 template <expression E>
-auto average(const E& operand, const shared_reduction_shape& how, double divisor) {
+auto average(const E& operand, const reduction_shape& how, double divisor) {
   return accumulate<add_op>(as_type<floating_t<E>>(operand), how) / divisor;
 }
 
 /// Two passes, as one would lose the digits that the values share.
 template <expression E>
-auto variance(const E& operand, const shared_reduction_shape& how, correction less = correction(0)) {
-  const auto count = static_cast<double>(how->count);
-  const auto deviation = operand - average(operand, keeping_axes(*how), count);
+auto variance(const E& operand, const reduction_shape& how, correction less = correction(0)) {
+  const auto count = static_cast<double>(how.count);
+  const auto deviation = operand - average(operand, keeping_axes(how), count);
   return average(apply_op<squared_magnitude_op>(deviation), how, std::max(count - less.value, 0.0));
 }
 
 /// What to subtract before `exp` so that it cannot overflow. The result does not depend on it.
 template <expression E>
-auto exponent_shift(const E& operand, const shared_reduction_shape& how) {
-  return extreme<maximum_op>(as_type<floating_t<E>>(detached(operand)), how);
+auto exponent_shift(const E& operand, const reduction_shape& how) {
+  return extreme<maximum_op>(as_type<floating_t<E>>(stopped(operand)), how);
 }
 
 template <expression E>
-auto log_sum_exp(const E& operand, const shared_reduction_shape& how) {
+auto log_sum_exp(const E& operand, const reduction_shape& how) {
   const auto shift = [&](const auto& shape) {
     return apply_op<finite_or_zero_op>(exponent_shift(operand, shape));
   };
-  return vkx::log(accumulate<add_op>(vkx::exp(operand - shift(keeping_axes(*how))), how)) + shift(how);
+  return vkx::log(accumulate<add_op>(vkx::exp(operand - shift(keeping_axes(how))), how)) + shift(how);
 }
 
 template <class... Options>
@@ -105,10 +99,9 @@ concept takes_correction =
     std::same_as<std::tuple<Options...>, std::tuple<keepdims_t, correction>>;
 
 template <expression E, class... Options>
-shared_reduction_shape plan_for(const char* operation, const E& operand, const axis_list* list,
-                                Options... /*unused*/) {
-  return plan_reduction(operation, *as_node(operand).space(), list,
-                        (std::same_as<Options, keepdims_t> || ...));
+reduction_shape plan_for(const char* operation, const E& operand, const axis_list* list,
+                         Options... /*unused*/) {
+  return plan_reduction(operation, space_of(operand), list, (std::same_as<Options, keepdims_t> || ...));
 }
 
 inline correction correction_in(correction given = correction(0)) { return given; }
@@ -117,23 +110,25 @@ inline correction correction_in(keepdims_t /*unused*/, correction given = correc
 }  // namespace detail
 
 // name(e), name(e, axis), name(e, {axes}), each with the options after it. `result` uses `e` and `how`.
-#define VKX_REDUCTION(name, allowed, result)                                 \
-  template <expression E, class... Options>                                  \
-    requires detail::allowed<Options...>                                     \
-  auto name(const E& e, const detail::axis_list& axes, Options... options) { \
-    const auto how = detail::plan_for(#name, e, &axes, options...);          \
-    return result;                                                           \
-  }                                                                          \
-  template <expression E, class... Options>                                  \
-    requires detail::allowed<Options...>                                     \
-  auto name(const E& e, Options... options) {                                \
-    const auto how = detail::plan_for(#name, e, nullptr, options...);        \
-    return result;                                                           \
+#define VKX_REDUCTION(name, allowed, result)                                      \
+  template <expression E, class... Options, class = detail::instruction_set>      \
+    requires detail::allowed<Options...>                                          \
+  auto name(const E& source, const detail::axis_list& axes, Options... options) { \
+    const auto& e = as_chain(source);                                             \
+    const auto how = detail::plan_for(#name, e, &axes, options...);               \
+    return result;                                                                \
+  }                                                                               \
+  template <expression E, class... Options, class = detail::instruction_set>      \
+    requires detail::allowed<Options...>                                          \
+  auto name(const E& source, Options... options) {                                \
+    const auto& e = as_chain(source);                                             \
+    const auto how = detail::plan_for(#name, e, nullptr, options...);             \
+    return result;                                                                \
   }
 
 VKX_REDUCTION(sum, takes_keepdims, detail::accumulate<detail::add_op>(e, how))
 VKX_REDUCTION(prod, takes_keepdims, detail::accumulate<detail::multiply_op>(e, how))
-VKX_REDUCTION(mean, takes_keepdims, detail::average(e, how, static_cast<double>(how->count)))
+VKX_REDUCTION(mean, takes_keepdims, detail::average(e, how, static_cast<double>(how.count)))
 VKX_REDUCTION(var, takes_correction, detail::variance(e, how, detail::correction_in(options...)))
 VKX_REDUCTION(stddev, takes_correction,
               vkx::sqrt(detail::variance(e, how, detail::correction_in(options...))))
@@ -146,8 +141,9 @@ VKX_REDUCTION(all, takes_keepdims, detail::extreme<detail::minimum_op>(detail::a
 VKX_REDUCTION(logsumexp, takes_keepdims, detail::log_sum_exp(e, how))
 #undef VKX_REDUCTION
 
-template <expression E>
-auto softmax(const E& e, const detail::axis_list& axes) {
+template <expression E, class = detail::instruction_set>
+auto softmax(const E& source, const detail::axis_list& axes) {
+  const auto& e = as_chain(source);
   const auto how = detail::plan_for("softmax", e, &axes, keepdims);
   const auto weights = detail::apply_op<detail::softmax_weight_op>(e - detail::exponent_shift(e, how));
   return weights / detail::accumulate<detail::add_op>(weights, how);

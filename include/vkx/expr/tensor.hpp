@@ -4,9 +4,9 @@
 #include <initializer_list>
 #include <utility>
 
+#include "vkx/expr/assignment.hpp"
+#include "vkx/expr/chain_views.hpp"
 #include "vkx/expr/nested_list.hpp"
-#include "vkx/expr/nodes.hpp"
-#include "vkx/expr/view_nodes.hpp"
 
 namespace vkx {
 namespace detail {
@@ -14,16 +14,16 @@ namespace detail {
 template <class E>
 concept assignable = expression<E> || scalar<E>;
 
-/// The node for the right side of an assignment to elements of `T`.
+/// The chain for the right side of an assignment to elements of `T`.
 template <class T, assignable E>
-decltype(auto) source_node(const E& source) {
+decltype(auto) source_chain(const E& source) {
   if constexpr (scalar<E>) {
     static_assert(facts(scalar_dtype<E>).kind <= std::max(kind_of<T>, kind::integer),
                   "assigning this scalar would change its kind: convert it to the tensor's type first");
-    return scalar_node<T>{static_cast<compute_t<T>>(element_from<T>("assign", source))};
+    return scalar_chain<T>(static_cast<compute_t<T>>(element_from<T>("assign", source)));
   } else {
     static_assert(std::same_as<value_type_t<E>, T>, "the element types differ: convert with vkx::cast<T>(e)");
-    return as_node(source);
+    return as_chain(source);
   }
 }
 
@@ -45,29 +45,21 @@ class tensor : public detail::expression_members<tensor<T>, T> {
 
   template <expression E>
   tensor(const E& source) {
-    const auto& node = detail::source_node<T>(source);
-    detail::evaluation context(backend_of(node.space()->device));
-    elements_ = detail::share(detail::materialise<detail::purpose::run>(context, node));
+    const auto& own = detail::source_chain<T>(source);
+    elements_.swap(detail::evaluate(space_of(own), own)[0]);
   }
 
-  explicit tensor(detail::shared_view elements) : elements_(std::move(elements)) {}
+  explicit tensor(detail::graph_value elements) : elements_(std::move(elements)) {}
 
   /// The first element of a CPU tensor.
-  T* data() const {
-    const detail::view& own = *held();
-    if (!own.device.is_cpu()) {
-      detail::fail<device_error>("data", "the tensor is on '", own.device.name(),
-                                 "'; use .to(vkx::cpu()) first");
-    }
-    return reinterpret_cast<T*>(own.host_address());
-  }
+  T* data() const { return reinterpret_cast<T*>(detail::address_on_host(*held())); }
 
   /// The step along each axis, in elements.
   vkx::shape strides() const { return held()->strides; }
 
   /// Writes in place. The right side sees the old values, whatever it overlaps.
   void assign(const detail::assignable auto& source) const {
-    detail::assign_nodes({held().get()}, detail::source_node<T>(source));
+    detail::assign_chains({held().get()}, detail::source_chain<T>(source));
   }
 
 #define VKX_IN_PLACE(symbol)                                       \
@@ -80,15 +72,27 @@ class tensor : public detail::expression_members<tensor<T>, T> {
 #undef VKX_IN_PLACE
 
   friend const detail::view& elements_of(const tensor& t) { return *t.held(); }
-  friend detail::leaf_node<T> as_node(const tensor& t) { return detail::leaf_node<T>(t.held()); }
+  friend const detail::domain& space_of(const tensor& t) { return *t.held(); }
+  friend const detail::graph_value& value_of(const tensor& t) { return t.held(); }
 
  private:
-  const detail::shared_view& held() const {
+  const detail::graph_value& held() const {
     return elements_ ? elements_ : detail::no_elements(detail::dtype_of<T>);
   }
 
-  detail::shared_view elements_;
+  detail::graph_value elements_;
 };
+
+namespace detail {
+inline namespace VKX_ISA {
+
+template <class T>
+auto as_chain(const tensor<T>& source) {
+  return leaf<input<T, origin::tensor>>(value_of(source));
+}
+
+}  // namespace VKX_ISA
+}  // namespace detail
 
 template <expression E>
 tensor(const E&) -> tensor<value_type_t<E>>;

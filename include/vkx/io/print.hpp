@@ -13,7 +13,7 @@ namespace vkx {
 /// Evaluates the expression. Of a large one, only the edges are read back from the device.
 template <expression E>
 std::ostream& operator<<(std::ostream& out, const E& source) {
-  return out << detail::array_text(elements_of(tensor<value_type_t<E>>(source)));
+  return out << detail::array_text(elements_of(for_host(source)));
 }
 
 template <detail::sparse S>

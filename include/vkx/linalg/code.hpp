@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "vkx/expr/formula.hpp"
+#include "vkx/chain/kernels.hpp"
 #include "vkx/linalg/cpu_blocked.hpp"
 
 namespace vkx::detail {
@@ -52,7 +52,7 @@ struct usable_body {
   static constexpr std::size_t output_count = 2;
   static void run(const auto& port) {
     store_element<T>(port, 0, usable(load_element<T>(port, 0)));
-    store_element<bool>(port, 1, slope::is_zero(load_element<T>(port, 0)));
+    store_element<bool>(port, 1, math::is_zero(load_element<T>(port, 0)));
   }
 };
 
@@ -60,22 +60,15 @@ struct usable_body {
 
 inline namespace VKX_ISA {
 
-template <class T, purpose Purpose>
-inline constexpr lu_code lu_code_for = [] {
-  lu_code code{dtype_of<T>,
-               nullptr,
-               nullptr,
-               tracer_for<lu_step::outweighs_body<T>, Purpose>(),
-               tracer_for<lu_step::divide_body<T>, Purpose>(),
-               tracer_for<lu_step::less_product_body<T>, Purpose>(),
-               tracer_for<lu_step::take_pivot_body<T>, Purpose>(),
-               tracer_for<lu_step::usable_body<T>, Purpose>()};
-  if constexpr (Purpose == purpose::run) {
-    code.factor_on_cpu = factor_on_cpu<T>;
-    code.solve_on_cpu = solve_on_cpu<T>;
-  }
-  return code;
-}();
+template <class T>
+inline constexpr lu_code lu_code_for{dtype_of<T>,
+                                     factor_on_cpu<T>,
+                                     solve_on_cpu<T>,
+                                     trace_body<lu_step::outweighs_body<T>>,
+                                     trace_body<lu_step::divide_body<T>>,
+                                     trace_body<lu_step::less_product_body<T>>,
+                                     trace_body<lu_step::take_pivot_body<T>>,
+                                     trace_body<lu_step::usable_body<T>>};
 
 }  // namespace VKX_ISA
 }  // namespace vkx::detail

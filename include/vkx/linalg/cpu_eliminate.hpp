@@ -57,7 +57,7 @@ class band {
       for (std::int64_t column = 0; column < columns_; column += width) {
         V* const own = strip(column);
         const V value = restarts ? own[k] : math::divide(own[k], memory::repeat(*square.at(k, k)));
-        if (restarts) std::fill_n(own, depth_, slope::zeros<V>());
+        if (restarts) std::fill_n(own, depth_, math::zeros<V>());
         own[k] = value;
         settle(square, column, k, 0, k);
       }

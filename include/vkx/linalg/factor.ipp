@@ -1,87 +1,45 @@
-// Makes the tasks of factorisations and solves, and runs them on the CPU or in shaders.
+// Cuts factorisations and solves into tasks on plain batches, and launches those.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <complex>
 #include <cstdint>
 
 #include "vkx/core/walk.hpp"
+#include "vkx/graph/node.hpp"
 #include "vkx/linalg/factor.hpp"
 #include "vkx/linalg/gpu.hpp"
-#include "vkx/runtime/fallback.hpp"
+#include "vkx/runtime/execute.hpp"
 #include "vkx/runtime/kept_launch.hpp"
 
 namespace vkx::detail {
 
-VKX_OUTLINE void run_factor(backend& executor, const lu_code& code, const factor_task& task) {
-  if (executor.is_cpu()) {
-    code.factor_on_cpu(task);
-    ++executor.dispatches;
-  } else if (!gpu_lu(executor, code, task.order()).factor(task)) {
-    fall_back_to_cpu(executor, "lu", task.matrices.extents, [&](cpu_stand_ins& host) {
-      code.factor_on_cpu({task.keeps_factors() ? host.updated(task.matrices) : host.input(task.matrices),
-                          host.output(task.mantissas), host.output(task.exponents),
-                          host.output(task.permutation)});
-    });
-  }
-}
+/// Its results are those of `factored`, in that order.
+struct lu_factor {
+  static constexpr auto name = "lu";
+  static constexpr auto role = node_role::takes_launches;
 
-VKX_OUTLINE void run_solve(backend& executor, const lu_code& code, const solve_task& task) {
-  if (executor.is_cpu()) {
-    code.solve_on_cpu(task);
-    ++executor.dispatches;
-  } else if (!gpu_lu(executor, code, task.order()).solve(task)) {
-    fall_back_to_cpu(executor, "solve", task.solutions.extents, [&](cpu_stand_ins& host) {
-      code.solve_on_cpu({host.input(task.factors), host.input(task.permutation), host.input(task.right_sides),
-                         host.output(task.solutions), task.is_homogeneous});
-    });
-  }
-}
+  const lu_code* code;
+  bool keeps_factors;
 
-/// Fills a task whose matrices have no storage yet and need none: an operand that is stored is read where it
-/// lies, and a lazy one is evaluated a slab at a time.
-inline void take_products(backend& executor, const lu_code& code, const launch& operand,
-                          const factor_task& all) {
-  std::int64_t done = 0;
-  const auto factor_next = [&](const view& matrices) {
-    const std::int64_t count = matrices.size / all.matrices.strides[0];
-    const auto next_of = [&](view results) {
-      results.offset = done;
-      results.size = results.extents[0] = count;
-      return results;
-    };
-    run_factor(executor, code,
-               {reshaped(executor, matrices, {count, all.order(), all.order()}), next_of(all.mantissas),
-                next_of(all.exponents), all.permutation});
-    done += count;
-  };
-  if (operand.code == nullptr && !operand.inputs[0]->gathers)
-    return factor_next(broadcast_view(*operand.inputs[0], operand.space));
-  const slabs cut(operand.space.extents, executor.is_cpu() ? 1 << 18 : 1 << 22);
-  for (std::int64_t slab = 0; slab < cut.count(); ++slab)
-    factor_next(evaluate_launch(executor, launch_part(operand, cut, slab).work, code.type));
-}
+  bool operator==(const lu_factor&) const = default;
 
-VKX_DEFINITION factored factor(evaluation& context, const launch& operand, const lu_code& code,
-                               bool needs_factors) {
-  backend& executor = context.executor;
-  const shape batch = batch_extents(operand.space.extents);
-  const std::int64_t n = operand.space.extents[batch.size()];
-  const std::int64_t count = checked_size("lu", batch);
-  const bool keeps =
-      needs_factors || !(executor.is_cpu() ? suits_cpu_lanes(count, n, code.type) : n <= small_order_on_gpu);
-  const auto results = context.once(&code, {keeps}, operand, [&] {
-    const domain each = checked_domain("lu", {count}, operand.space.device);
-    const domain rows = checked_domain("lu", {each.size, n}, each.device);
-    const factor_task task{
-        regarded_as(keeps ? evaluate_launch(executor, operand, code.type)
-                          : dense_view(operand.space, code.type, nullptr),
-                    {each.size, n, n}),
-        allocate_view(executor, each, code.type), allocate_view(executor, each, real_dtype(code.type)),
-        keeps ? allocate_view(executor, rows, dtype::int32) : dense_view(rows, dtype::int32, nullptr)};
+  void run(step& turn) const {
+    backend& executor = turn.executor;
+    const launch& operand = *turn.operands[0];
+    const shape batch = batch_extents(turn.space.extents);
+    const std::int64_t n = turn.space.extents[batch.size()];
+    const domain each = checked_domain(name, {checked_size(name, batch)}, turn.space.device);
+    const domain rows = checked_domain(name, {each.size, n}, each.device);
+    const factor_task task{regarded_as(keeps_factors ? evaluate_launch(executor, operand, code->type)
+                                                     : dense_view(turn.space, code->type, nullptr),
+                                       {each.size, n, n}),
+                           allocate_view(executor, each, code->type),
+                           allocate_view(executor, each, real_dtype(code->type)),
+                           keeps_factors ? allocate_view(executor, rows, dtype::int32)
+                                         : dense_view(rows, dtype::int32, nullptr)};
     if (task.matrices.size > 0) {
-      keeps ? run_factor(executor, code, task) : take_products(executor, code, operand, task);
+      keeps_factors ? launch_task(executor, task) : take_products(executor, operand, task);
     } else {  // the empty product
       constexpr std::complex<float> one_in_float = 1;
       constexpr std::complex<double> one_in_double = 1;
@@ -89,47 +47,140 @@ VKX_DEFINITION factored factor(evaluation& context, const launch& operand, const
            task.exponents.type == dtype::float32 ? static_cast<const void*>(&one_in_float) : &one_in_double);
       fill_with_zeros(executor, task.exponents);
     }
-    return small_vector<view>{regarded_as(task.mantissas, batch), regarded_as(task.exponents, batch),
-                              regarded_as(task.matrices, operand.space.extents),
-                              regarded_as(task.permutation, followed_by(batch, {n}))};
-  });
-  return {results[0], results[1], results[2], results[3]};
+    turn.results = {regarded_as(task.mantissas, batch), regarded_as(task.exponents, batch),
+                    regarded_as(task.matrices, turn.space.extents),
+                    regarded_as(task.permutation, followed_by(batch, {n}))};
+  }
+
+ private:
+  static factor_task task_of(const launch& work) {
+    return {work.outputs.size() > 2 ? *work.outputs[2] : *work.inputs[0], *work.outputs[0], *work.outputs[1],
+            work.outputs.size() > 2 ? *work.outputs[3] : discarded_output(work.space, dtype::int32)};
+  }
+  static const lu_code& code_of(const launch& work) { return *static_cast<const lu_code*>(work.parameters); }
+  static void on_cpu(const launch& work) { code_of(work).factor_on_cpu(task_of(work)); }
+  static bool on_gpu(shader_runner& gpu, const launch& work) {
+    return gpu_lu(gpu, code_of(work), work.space.extents[1]).factor(task_of(work));
+  }
+  static constexpr routine method{name, on_cpu, on_gpu};
+
+  VKX_OUTLINE void launch_task(backend& executor, const factor_task& task) const {
+    const std::array outputs{&task.mantissas, &task.exponents, &task.matrices, &task.permutation};
+    execute_disjoint(executor, {.space = task.matrices,
+                                .outputs = array_ref(outputs).first(keeps_factors ? 4 : 2),
+                                .inputs = std::array{&task.matrices},
+                                .method = &method,
+                                .parameters = code});
+  }
+
+  /// Fills a task whose matrices have no storage yet and need none: an operand that is stored is read where
+  /// it lies, and a lazy one is evaluated a slab at a time.
+  void take_products(backend& executor, const launch& operand, const factor_task& all) const {
+    std::int64_t done = 0;
+    const auto factor_next = [&](const view& matrices) {
+      const std::int64_t count = matrices.size / all.matrices.strides[0];
+      const auto next_of = [&](view results) {
+        results.offset = done;
+        results.size = results.extents[0] = count;
+        return results;
+      };
+      launch_task(executor, {reshaped(executor, matrices, {count, all.order(), all.order()}),
+                             next_of(all.mantissas), next_of(all.exponents), all.permutation});
+      done += count;
+    };
+    if (operand.code == nullptr && !operand.inputs[0]->gathers)
+      return factor_next(broadcast_view(*operand.inputs[0], operand.space));
+    const slabs cut(operand.space.extents, lu_tuning_for(operand.space.device).slab_elements);
+    for (std::int64_t slab = 0; slab < cut.count(); ++slab)
+      factor_next(evaluate_launch(executor, launch_part(operand, cut, slab).work, code->type));
+  }
+};
+
+/// Its inputs are the factors, the permutation, and any right sides.
+struct lu_solve {
+  static constexpr auto name = "solve";
+
+  const lu_code* code;
+  bool is_homogeneous;
+
+  bool operator==(const lu_solve&) const = default;
+
+  void run(step& turn) const {
+    const view& solutions = turn.results.push_back(allocate_view(turn.executor, turn.space, code->type));
+    if (solutions.size == 0) return;
+    const view factors = turn.input(0);
+    view sides = turn.operands.size() > 2 ? turn.input(2) : dense_view(factors, code->type, nullptr);
+    sides = regarded_as(sides.is_dense() ? sides : dense_copy(turn.executor, sides), sides.extents);
+
+    // The walk runs over whole matrices. Its innermost axis is one task, and any others are looped over.
+    const auto corners_of = [](view whole, std::size_t inner_axes) {
+      whole.extents = array_ref(whole.extents.data(), whole.extents.size() - inner_axes);
+      whole.strides = array_ref(whole.strides.data(), whole.extents.size());
+      return whole;
+    };
+    const std::array corners{corners_of(solutions, 2), corners_of(factors, 2), corners_of(turn.input(1), 1),
+                             corners_of(sides, 2)};
+    const walk plan = plan_walk(corners[0].extents, std::array{corners.data()},
+                                std::array{&corners[1], &corners[2], &corners[3]});
+    const int last = plan.rank() - 1;
+    const std::int64_t n = solutions.extents[solutions.extents.size() - 2];
+    const std::int64_t k = solutions.extents[solutions.extents.size() - 1];
+    for (std::int64_t start = 0; start < plan.size(); start += plan.extents[last]) {
+      const shape index = index_at(start, plan.extents);
+      const auto part = [&](std::size_t i, std::initializer_list<std::int64_t> inner) {
+        const walk::operand& own = plan.operands[i];
+        view batch =
+            dense_view(checked_domain(name, followed_by({plan.extents[last]}, inner), solutions.device),
+                       own.elements->type, own.elements->memory);
+        batch.offset = own.offset_at(index);
+        batch.strides[0] = own.strides[last];
+        return batch;
+      };
+      const solve_task task{part(1, {n, n}), part(2, {n}), part(3, {n, k}), part(0, {n, k}), is_homogeneous};
+      execute_disjoint(turn.executor,
+                       {.space = task.solutions,
+                        .outputs = std::array{&task.solutions},
+                        .inputs = std::array{&task.factors, &task.permutation, &task.right_sides},
+                        .method = &method,
+                        .parameters = this});
+    }
+  }
+
+ private:
+  static const lu_solve& own_of(const launch& work) { return *static_cast<const lu_solve*>(work.parameters); }
+  static solve_task task_of(const launch& work) {
+    return {*work.inputs[0], *work.inputs[1], *work.inputs[2], *work.outputs[0], own_of(work).is_homogeneous};
+  }
+  static void on_cpu(const launch& work) { own_of(work).code->solve_on_cpu(task_of(work)); }
+  static bool on_gpu(shader_runner& gpu, const launch& work) {
+    return gpu_lu(gpu, *own_of(work).code, work.space.extents[1]).solve(task_of(work));
+  }
+  static constexpr routine method{name, on_cpu, on_gpu};
+};
+
+VKX_DEFINITION factored factor(const graph_value& matrices, const lu_code& code, bool needs_factors) {
+  const domain batch = checked_domain("lu", batch_extents(matrices->extents), matrices->device);
+  const std::int64_t n = matrices->extents[batch.extents.size()];
+  const bool keeps =
+      needs_factors || !lu_tuning_for(batch.device).factors_in_registers(batch.size, n, code.type);
+  const shared_node made = make_node(lu_factor{&code, keeps}, *matrices, {&matrices, 1}, nullptr, 4);
+  factored lu{result_of(made, 0, batch, code.type, nullptr),
+              result_of(made, 1, batch, real_dtype(code.type), nullptr),
+              {},
+              {}};
+  if (!keeps) return lu;
+  lu.factors = result_of(made, 2, *matrices, code.type, nullptr);
+  lu.permutation = result_of(made, 3, checked_domain("lu", followed_by(batch.extents, {n}), batch.device),
+                             dtype::int32, nullptr);
+  return lu;
 }
 
-VKX_DEFINITION view solve_with(backend& executor, const lu_code& code, const factored& lu, const view& sides,
-                               const domain& space, bool is_homogeneous) {
-  view solutions = allocate_view(executor, space, code.type);
-  if (space.size == 0) return solutions;
-
-  // The walk runs over whole matrices. Its innermost axis is one task, and any others are looped over.
-  const std::array<const view*, 4> whole{&lu.factors, &lu.permutation, &sides, &solutions};
-  small_vector<view> corners;
-  for (const view* each : whole) {
-    const std::size_t axes = each->extents.size() - (each == &lu.permutation ? 1 : 2);
-    view& corner = corners.push_back(*each);
-    corner.extents = array_ref(each->extents.data(), axes);
-    corner.strides = array_ref(each->strides.data(), axes);
-  }
-  const walk plan = plan_walk(batch_extents(space.extents), std::array<const view*, 1>{&corners[3]},
-                              std::array<const view*, 3>{corners.data(), &corners[1], &corners[2]});
-  const int last = plan.rank() - 1;
-  const std::int64_t n = space.extents[space.extents.size() - 2];
-  const std::int64_t k = space.extents[space.extents.size() - 1];
-
-  for (std::int64_t start = 0; start < plan.size(); start += plan.extents[last]) {
-    const shape index = index_at(start, plan.extents);
-    const auto part = [&](std::size_t i, std::initializer_list<std::int64_t> inner) {
-      const walk::operand& own = plan.operands[i];
-      view run = dense_view(checked_domain("solve", followed_by({plan.extents[last]}, inner), space.device),
-                            own.elements->type, own.elements->memory);
-      run.offset = own.offset_at(index);
-      run.strides[0] = own.strides[last];
-      return run;
-    };
-    run_solve(executor, code,
-              {part(1, {n, n}), part(2, {n}), part(3, {n, k}), part(0, {n, k}), is_homogeneous});
-  }
-  return solutions;
+VKX_DEFINITION graph_value solve_with(const factored& lu, const lu_code& code, const graph_value& sides,
+                                      const shape& extents, bool is_homogeneous) {
+  value_list inputs{lu.factors, lu.permutation};
+  if (sides) inputs.push_back(stopped(sides));
+  return result_of(make_node(lu_solve{&code, is_homogeneous},
+                             checked_domain("solve", extents, lu.factors->device), inputs, nullptr));
 }
 
 }  // namespace vkx::detail

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "vkx/core/view.hpp"
+#include "vkx/graph/value.hpp"
 
 namespace vkx::detail {
 
@@ -23,12 +23,11 @@ inline view regarded_as(const view& whole, const shape& extents) {
   return result;
 }
 
-/// The results of a `factor_task`, under the operand's own batch axes.
 struct factored {
-  view mantissas;
-  view exponents;
-  view factors;
-  view permutation;
+  graph_value mantissas;
+  graph_value exponents;
+  graph_value factors;  ///< Unless they were asked for, these two may be null.
+  graph_value permutation;
 };
 
 }  // namespace vkx::detail

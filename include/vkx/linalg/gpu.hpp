@@ -15,8 +15,7 @@ inline constexpr std::int64_t medium_order_on_gpu = 64;
 
 class gpu_lu {
  public:
-  gpu_lu(backend& executor, const lu_code& code, std::int64_t order)
-      : executor_(executor), code_(code), n_(order) {}
+  gpu_lu(shader_runner& gpu, const lu_code& code, std::int64_t order) : gpu_(gpu), code_(code), n_(order) {}
 
   /// Returns false, having done nothing, if the device lacks the type.
   bool factor(const factor_task& task) {
@@ -27,8 +26,7 @@ class gpu_lu {
     const std::initializer_list<operand> all{
         {&a, task.keeps_factors()}, {&task.mantissas, true}, {&task.exponents, true}, {&orders, true}};
     if (n_ <= small_order_on_gpu) {
-      const place whole{
-          .depth = task.keeps_factors() ? n_ : 0, .row_stride = a.strides[1], .column_stride = a.strides[2]};
+      const place whole{.row_stride = a.strides[1], .column_stride = a.strides[2]};
       return run(print<product_buffers, small>, static_cast<std::uint32_t>(n_), all, whole, 1);
     }
     for (std::int64_t corner = 0; corner < n_; corner += band_depth()) {
@@ -58,10 +56,7 @@ class gpu_lu {
   }
 
  private:
-  struct operand {
-    const view* batch;
-    bool is_written;
-  };
+  using operand = shader_job::operand;
 
   struct place {
     std::int64_t corner = 0;
@@ -95,56 +90,25 @@ class gpu_lu {
     }
   }
 
-  static offset_range window(const view& batch, std::int64_t first, std::int64_t count) {
-    shape extents = batch.extents;
-    extents[0] = count;
-    return binding_window(offsets_reached(batch.offset + first * batch.strides[0], extents, batch.strides),
-                          batch.element_bytes());
-  }
-
-  /// Runs a shader with that many invocations for each matrix, on as many matrices at a time as can be bound.
+  /// Runs a shader with that many invocations for each matrix.
   bool run(decltype(shader_job::print) printer, std::uint32_t variant,
            std::initializer_list<operand> operands, const place& where, std::int64_t invocations) {
-    const view& lead = *operands.begin()->batch;
-    for (std::int64_t first = 0; first < lead.extents[0];) {
-      std::int64_t count =
-          std::clamp<std::int64_t>((std::int64_t{1} << 28) / invocations, 1, lead.extents[0] - first);
-      for (const operand& each : operands) count = bindable(*each.batch, first, count);
-
-      small_vector<shader_job::buffer> buffers;
-      small_vector<std::uint32_t> arguments(8);
-      for (const auto [batch, is_written] : operands) {
-        const offset_range bound = window(*batch, first, count);
-        arguments[buffers.size()] = static_cast<std::uint32_t>(batch->offset + first * batch->strides[0] -
-                                                               bound.first / batch->element_bytes());
-        arguments[4 + buffers.size()] = static_cast<std::uint32_t>(batch->strides[0]);
-        buffers.push_back({batch->memory.get(), bound, is_written});
-      }
-      for (const std::int64_t value :
-           {count, n_, lead.extents[2], where.corner, where.depth, where.from_row, where.to_row,
-            where.from_column, where.row_stride, where.column_stride}) {
-        arguments.push_back(static_cast<std::uint32_t>(value));
-      }
-      const std::int64_t groups = divide_up(count * invocations, lu_shader::threads);
-      if (!executor_.run_shader({printer, &code_, buffers, arguments, variant, groups})) return false;
-      first += count;
-    }
-    return true;
+    const shape& lead = operands.begin()->items->extents;
+    const std::array arguments{
+        n_,           lead[2],           where.corner,     where.depth,        where.from_row,
+        where.to_row, where.from_column, where.row_stride, where.column_stride};
+    return gpu_.dispatch({"lu",
+                          printer,
+                          &code_,
+                          variant,
+                          lead[0],
+                          invocations,
+                          lu_shader::threads,
+                          {operands.begin(), operands.size()},
+                          arguments});
   }
 
-  std::int64_t bindable(const view& batch, std::int64_t first, std::int64_t count) const {
-    while (window(batch, first, count).length() > executor_.max_binding_bytes()) {
-      if (count == 1) {
-        fail<device_error>("lu", "a matrix of ", window(batch, first, 1).length(), " bytes is more than '",
-                           executor_.name(), "' can bind (", executor_.max_binding_bytes(),
-                           "); use vkx::cpu()");
-      }
-      count = (count + 1) / 2;
-    }
-    return count;
-  }
-
-  backend& executor_;
+  shader_runner& gpu_;
   const lu_code& code_;
   std::int64_t n_;
 };

@@ -22,18 +22,16 @@ inline constexpr std::string_view arguments = R"(layout(push_constant) uniform A
   int row_stride, column_stride;
 };
 layout(constant_id = 0) const int variant = 1;
-int invocation() { return workgroup() * int(gl_WorkGroupSize.x) + int(gl_LocalInvocationID.x); }
 )";
 
 inline constexpr std::string_view product_buffers =
-    R"(layout(binding = 2) buffer Mantissas { ELEMENT mantissas[]; };
-layout(binding = 3) buffer Exponents { REAL exponents[]; };
-layout(binding = 4) coherent buffer Orders { int orders[]; };
+    R"(BINDING1 Mantissas { ELEMENT mantissas[]; };
+BINDING2 Exponents { REAL exponents[]; };
+coherent BINDING3 Orders { int orders[]; };
 )";
 
-/// One invocation a matrix, in registers. The variant is the order;
-/// `depth` is 0 if the factors are not wanted.
-inline constexpr std::string_view small = R"(layout(binding = 1) buffer Matrices { ELEMENT a[]; };
+/// One invocation a matrix, in registers. The variant is the order.
+inline constexpr std::string_view small = R"(BINDING0 Matrices { ELEMENT a[]; };
 const int N = variant;
 void main() {
   int matrix = invocation();
@@ -68,16 +66,17 @@ void main() {
   }
   mantissas[first[1] + matrix] = mantissa;
   exponents[first[2] + matrix] = exponent;
-  if (depth == 0) return;
+#if WRITES0
   for (int i = 0; i < N; ++i) {
     orders[first[3] + matrix * N + i] = order[i];
     for (int j = 0; j < N; ++j) a[at + i * N + j] = m[i * N + j];
   }
+#endif
 }
 )";
 
 /// One workgroup a matrix factors `depth` columns from the corner on, swapping whole rows.
-inline constexpr std::string_view panel = R"(layout(binding = 1) coherent buffer Matrices { ELEMENT a[]; };
+inline constexpr std::string_view panel = R"(coherent BINDING0 Matrices { ELEMENT a[]; };
 const int team = int(gl_WorkGroupSize.x);
 shared ELEMENT candidates[team];
 shared int candidate_rows[team];
@@ -135,8 +134,8 @@ void main() {
 }
 )";
 
-inline constexpr std::string_view band_buffers = R"(layout(binding = 1) buffer Target { ELEMENT x[]; };
-layout(binding = 2) readonly buffer Factors { ELEMENT a[]; };
+inline constexpr std::string_view band_buffers = R"(BINDING0 Target { ELEMENT x[]; };
+BINDING1 Factors { ELEMENT a[]; };
 )";
 
 enum band_variant : std::uint32_t { lower, upper, homogeneous_upper };
@@ -183,9 +182,9 @@ inline constexpr std::string_view subtract_band = R"(void main() {
 )";
 
 /// One invocation an element puts the right sides in the pivots' order. Variant 0 has the identity for them.
-inline constexpr std::string_view permute = R"(layout(binding = 1) writeonly buffer Target { ELEMENT x[]; };
-layout(binding = 2) readonly buffer Orders { int orders[]; };
-layout(binding = 3) readonly buffer Sides { ELEMENT b[]; };
+inline constexpr std::string_view permute = R"(BINDING0 Target { ELEMENT x[]; };
+BINDING1 Orders { int orders[]; };
+BINDING2 Sides { ELEMENT b[]; };
 void main() {
   int column = invocation() % columns, row = invocation() / columns % n, matrix = invocation() / columns / n;
   if (matrix >= count) return;
@@ -197,7 +196,8 @@ void main() {
 )";
 
 /// The traced functions of one element type, followed by a skeleton.
-VKX_COLD shader_source assemble(const lu_code& code, std::string_view buffers, std::string_view skeleton) {
+VKX_COLD shader_source assemble(const shader_job& job, std::string_view buffers, std::string_view skeleton) {
+  const auto& code = *static_cast<const lu_code*>(job.subject);
   const int element = facts(code.type).bytes;
   const int real = facts(real_dtype(code.type)).bytes;
   shader_source source{{}, false, false};
@@ -219,23 +219,27 @@ VKX_COLD shader_source assemble(const lu_code& code, std::string_view buffers, s
                                : real == 4    ? "0x3f800000, 0"
                                : element == 8 ? "0, 0x3ff00000"
                                               : "0, 0x3ff00000, 0, 0";
-  source.text = glsl_text::header(source.uses_int64, threads) + source.text +
+  source.text = glsl_text::job_header(job, source.uses_int64) + source.text +
                 glsl_text::fill(R"(
-#define ELEMENT $0
-#define REAL $1
-#define ONE ELEMENT($2)
+#define ELEMENT $element
+#define REAL $real
+#define ONE ELEMENT($one)
 bool is_better(ELEMENT a, ELEMENT b) { uint answer; outweighs(a, b, answer); return answer != 0; }
-$3$4$5)",
-                                {glsl_text::words_type(element), glsl_text::words_type(real), one, arguments,
-                                 buffers, skeleton});
+$arguments$buffers$skeleton)",
+                                {{"element", glsl_text::words_type(element)},
+                                 {"real", glsl_text::words_type(real)},
+                                 {"one", one},
+                                 {"arguments", arguments},
+                                 {"buffers", buffers},
+                                 {"skeleton", skeleton}});
   return source;
 }
 
 inline constexpr std::string_view no_buffers;
 
 template <const std::string_view& Buffers, const std::string_view& Skeleton>
-shader_source print(const void* code) {
-  return assemble(*static_cast<const lu_code*>(code), Buffers, Skeleton);
+shader_source print(const shader_job& job) {
+  return assemble(job, Buffers, Skeleton);
 }
 
 }  // namespace vkx::detail::lu_shader

@@ -28,7 +28,7 @@ using part_t = decltype(weight(std::declval<V>()));
 /// Under a zero pivot the column is all zeros, and stays so.
 template <class V>
 VKX_INLINE V usable(const V& pivot) {
-  return select(slope::is_zero(pivot), slope::zeros<V>() + 1, pivot);
+  return select(math::is_zero(pivot), math::zeros<V>() + 1, pivot);
 }
 
 /// c - a b. Negating `b` costs nothing, but g++ would negate a repeated `a` before it repeats it.
@@ -46,7 +46,7 @@ VKX_INLINE V less_product(const V& c, const V& a, const V& b) {
 /// overflow on the way. The exponent has a fraction of one half if some pivot was zero.
 template <class V>
 struct product {
-  V mantissa = slope::zeros<V>() + 1;
+  V mantissa = math::zeros<V>() + 1;
   part_t<V> exponent = 0;
 
   VKX_INLINE auto fields() { return std::tie(mantissa, exponent); }
@@ -75,7 +75,7 @@ VKX_INLINE auto is_far_from_limits(const V& x) {
 template <class V>
 VKX_INLINE product<V> times(const product<V>& so_far, const V& pivot) {
   const auto slow = [](const product<V>& old, const V& factor) {
-    const part_t<V> marked = select(slope::is_zero(factor), math::floor(old.exponent) + 0.5, old.exponent);
+    const part_t<V> marked = select(math::is_zero(factor), math::floor(old.exponent) + 0.5, old.exponent);
     const product<V> scaled = normalised(usable(factor), marked);
     return normalised(old.mantissa * scaled.mantissa, scaled.exponent);
   };

@@ -44,6 +44,19 @@ inline bool suits_cpu_lanes(std::int64_t count, std::int64_t order, dtype type) 
   return order <= 32 || (count >= 16 && order <= 64 && order * order * facts(type).bytes <= 16384);
 }
 
+/// Sizes that suit a kind of device.
+struct lu_tuning {
+  bool (*factors_in_registers)(std::int64_t count, std::int64_t order, dtype type);
+  std::int64_t slab_elements;  ///< Of a lazy operand, evaluated at a time.
+};
+
+inline lu_tuning lu_tuning_for(const device& on) {
+  if (on.is_cpu()) return {suits_cpu_lanes, 1 << 18};
+  return {
+      [](std::int64_t /*count*/, std::int64_t order, dtype /*type*/) { return order <= small_order_on_gpu; },
+      1 << 22};
+}
+
 /// The code for one element type.
 struct lu_code {
   using tracer = decltype(kernel::trace);

@@ -60,4 +60,25 @@ VKX_INLINE mask_t<V> is_zero(const complex<V>& z) {
   return z.re == 0 && z.im == 0;
 }
 
+template <lanes V>
+VKX_INLINE mask_t<V> is_zero(const V& x) {
+  return x == 0;
+}
+
+/// Real or complex zeros.
+template <class V>
+VKX_INLINE V zeros() {
+  if constexpr (lanes<V>) {
+    return 0;
+  } else {
+    return {0, 0};
+  }
+}
+
+/// A product in which zero beats infinity and NaN.
+template <class V>
+VKX_INLINE V strict_product(const V& a, const V& b) {
+  return select(is_zero(a) || is_zero(b), zeros<V>(), a * b);
+}
+
 }  // namespace vkx::detail::math

@@ -3,8 +3,7 @@
 
 #include <utility>
 
-#include "vkx/math/activation_slopes.hpp"
-#include "vkx/ops/op.hpp"
+#include "vkx/ops/activation_slopes.hpp"
 
 namespace vkx {
 namespace detail {
@@ -28,7 +27,7 @@ struct leaky_relu_op : floating_op<takes::ordered> {
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x, const auto& slope) { return math::leaky_relu(x, slope); }
   VKX_INLINE static auto slopes(const auto& x, const auto& leak, const auto& /*y*/) {
-    return slope::each(select(x > 0, 1, leak), lesser(x, 0));
+    return slope::each(where(x > 0, 1, leak), where(x < 0, x, 0));
   }
 };
 
@@ -37,7 +36,7 @@ struct elu_op : floating_op<takes::ordered> {
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x, const auto& alpha) { return math::elu(x, alpha); }
   VKX_INLINE static auto slopes(const auto& x, const auto& alpha, const auto& y) {
-    return slope::each(select(x > 0, 1, y + alpha), math::expm1(lesser(x, 0)));
+    return slope::each(where(x > 0, 1, y + alpha), expm1(where(x < 0, x, 0)));
   }
 };
 
@@ -51,27 +50,27 @@ struct silu_op : floating_op<takes::ordered> {
   static constexpr auto name = "silu";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::silu(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return math::sigmoid_gate_slope(x, y, 1); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return apply_op<silu_slope_op>(x, y); }
 };
 
 struct softplus_op : floating_op<takes::ordered> {
   static constexpr auto name = "softplus";
   VKX_INLINE static auto formula(const auto& x) { return math::softplus(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::sigmoid(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return apply_op<logistic_op>(x); }
 };
 
 struct gelu_op : floating_op<takes::ordered> {
   static constexpr auto name = "gelu";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::gelu(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return math::gelu_slope(x, y); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return apply_op<gelu_slope_op>(x, y); }
 };
 
 struct gelu_tanh_op : floating_op<takes::ordered> {
   static constexpr auto name = "gelu_tanh";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::gelu_tanh(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return math::gelu_tanh_slope(x, y); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& y) { return apply_op<gelu_tanh_slope_op>(x, y); }
 };
 
 struct hardswish_op : floating_op<takes::ordered> {
@@ -79,7 +78,7 @@ struct hardswish_op : floating_op<takes::ordered> {
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::hardswish(x); }
   VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
-    return select(x <= -3, 0, select(x >= 3, 1, multiply_add(x, 1.0 / 3, 0.5)));
+    return where(x <= -3, 0, where(x >= 3, 1, x * (1.0 / 3) + 0.5));
   }
 };
 

@@ -5,7 +5,7 @@
 #include "vkx/math/hyperbolic.hpp"
 #include "vkx/math/inverse_trigonometric.hpp"
 #include "vkx/math/trigonometric.hpp"
-#include "vkx/ops/op.hpp"
+#include "vkx/ops/slopes.hpp"
 
 namespace vkx {
 namespace detail {
@@ -14,13 +14,13 @@ struct sin_op : floating_op<takes::all> {
   static constexpr auto name = "sin";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::sin(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::cos(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return cos(x); }
 };
 
 struct cos_op : floating_op<takes::all> {
   static constexpr auto name = "cos";
   VKX_INLINE static auto formula(const auto& x) { return math::cos(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return -math::sin(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return -sin(x); }
 };
 
 struct tan_op : floating_op<takes::all> {
@@ -35,7 +35,7 @@ struct asin_op : floating_op<takes::all> {
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::asin(x); }
   VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
-    return math::reciprocal(math::sqrt(1 - x) * math::sqrt(1 + x));
+    return reciprocal(sqrt(slope::plus_one(-x)) * sqrt(slope::plus_one(x)));
   }
 };
 
@@ -49,15 +49,14 @@ struct atan_op : floating_op<takes::all> {
   static constexpr auto name = "atan";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::atan(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::reciprocal(1 + x * x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return reciprocal(1 + x * x); }
 };
 
 struct atan2_op : floating_op<takes::ordered> {
   static constexpr auto name = "atan2";
   VKX_INLINE static auto formula(const auto& y, const auto& x) { return math::atan2(y, x); }
-  template <class V>
-  VKX_INLINE static auto slopes(const V& y, const auto& x, const auto& /*angle*/) {
-    const V rate = slope::zero_where(x == 0 && y == 0, math::reciprocal(math::hypot(x, y)));
+  VKX_INLINE static auto slopes(const auto& y, const auto& x, const auto& /*angle*/) {
+    const auto rate = where(x == 0 && y == 0, 0, reciprocal(hypot(x, y)));
     return slope::each(x * rate * rate, -y * rate * rate);
   }
 };
@@ -66,13 +65,13 @@ struct sinh_op : floating_op<takes::all> {
   static constexpr auto name = "sinh";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::sinh(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::cosh(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return cosh(x); }
 };
 
 struct cosh_op : floating_op<takes::all> {
   static constexpr auto name = "cosh";
   VKX_INLINE static auto formula(const auto& x) { return math::cosh(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::sinh(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return sinh(x); }
 };
 
 struct tanh_op : floating_op<takes::all> {
@@ -88,10 +87,10 @@ struct asinh_op : floating_op<takes::all> {
   VKX_INLINE static auto formula(const auto& x) { return math::asinh(x); }
   template <class V>
   VKX_INLINE static auto slopes(const V& x, const auto& y) {
-    if constexpr (real_lanes<V>) {
-      return math::reciprocal(math::hypot(x, 1));
+    if constexpr (!slope::is_complex<V>) {
+      return reciprocal(hypot(x, 1));
     } else {
-      return asin_op::slopes(V{-x.im, x.re}, y);
+      return asin_op::slopes(make_complex(-imag(x), real(x)), y);
     }
   }
 };
@@ -100,7 +99,7 @@ struct acosh_op : floating_op<takes::all> {
   static constexpr auto name = "acosh";
   VKX_INLINE static auto formula(const auto& x) { return math::acosh(x); }
   VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
-    return math::reciprocal(math::sqrt(x - 1) * math::sqrt(x + 1));
+    return reciprocal(sqrt(x - 1) * sqrt(slope::plus_one(x)));
   }
 };
 
@@ -108,9 +107,7 @@ struct atanh_op : floating_op<takes::all> {
   static constexpr auto name = "atanh";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::atanh(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
-    return math::reciprocal((1 - x) * (1 + x));
-  }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return reciprocal((1 - x) * (1 + x)); }
 };
 
 }  // namespace detail

@@ -3,7 +3,7 @@
 
 #include "vkx/math/complex_arithmetic.hpp"
 #include "vkx/math/remainder.hpp"
-#include "vkx/ops/op.hpp"
+#include "vkx/ops/slopes.hpp"
 
 namespace vkx {
 namespace detail {
@@ -11,6 +11,7 @@ namespace detail {
 struct add_op : basic_op<takes::all> {
   static constexpr auto name = "operator+";
   static constexpr bool keeps_joint_zero = true;
+  static constexpr bool is_linear(unsigned /*moving*/) { return true; }
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return a + b; }
   VKX_INLINE static auto slopes(const auto& /*a*/, const auto& /*b*/, const auto& /*y*/) {
     return slope::each(slope::one{}, slope::one{});
@@ -20,6 +21,7 @@ struct add_op : basic_op<takes::all> {
 struct subtract_op : basic_op<takes::numbers> {
   static constexpr auto name = "operator-";
   static constexpr bool keeps_joint_zero = true;
+  static constexpr bool is_linear(unsigned /*moving*/) { return true; }
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return a - b; }
   VKX_INLINE static auto slopes(const auto& /*a*/, const auto& /*b*/, const auto& /*y*/) {
     return slope::each(slope::one{}, slope::minus_one{});
@@ -30,6 +32,7 @@ struct multiply_op : basic_op<takes::all> {
   static constexpr auto name = "operator*";
   static constexpr bool keeps_zero = true;
   static constexpr bool keeps_second_zero = true;
+  static constexpr bool is_linear(unsigned moving) { return moving != 0b11; }
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::multiply(a, b); }
   VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& /*y*/) { return slope::each(b, a); }
 };
@@ -37,9 +40,10 @@ struct multiply_op : basic_op<takes::all> {
 struct divide_op : counting_op<takes::all> {
   static constexpr auto name = "operator/";
   static constexpr bool keeps_zero = true;
+  static constexpr bool is_linear(unsigned moving) { return moving == 0b01; }
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::divide(a, b); }
   VKX_INLINE static auto slopes(const auto& /*a*/, const auto& b, const auto& y) {
-    return slope::each(math::reciprocal(b), -math::divide(y, b));
+    return slope::each(reciprocal(b), -(y / b));
   }
 };
 
@@ -59,7 +63,7 @@ struct floor_divide_op : counting_op<takes::ordered> {
 /// What is left of `a` after a whole number of `b`.
 struct leftover_op : counting_op<takes::ordered> {
   VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& y) {
-    return slope::each(slope::one{}, math::round(math::divide(y - a, b)));
+    return slope::each(slope::one{}, round((y - a) / b));
   }
 };
 
@@ -87,6 +91,7 @@ struct positive_op : basic_op<takes::numbers> {
 struct negate_op : basic_op<takes::numbers> {
   static constexpr auto name = "operator-";
   static constexpr bool keeps_zero = true;
+  static constexpr bool is_linear(unsigned /*moving*/) { return true; }
   VKX_INLINE static auto formula(const auto& x) { return -x; }
   VKX_INLINE static auto slopes(const auto& /*x*/, const auto& /*y*/) { return slope::minus_one{}; }
 };

@@ -3,6 +3,9 @@
 
 #include "vkx/ops/activations.hpp"
 #include "vkx/ops/angles.hpp"
+#include "vkx/ops/arithmetic.hpp"
+#include "vkx/ops/complex.hpp"
+#include "vkx/ops/lane_value.hpp"
 
 namespace vkx {
 namespace detail {
@@ -10,8 +13,19 @@ namespace detail {
 /// For an `Op` whose slope does not look at its operand.
 template <class Op>
 struct backward_op : floating_op<Op::kinds> {
-  VKX_INLINE static auto formula(const auto& upstream, const auto& y) {
-    return slope::pull(Op::slopes(nullptr, y), upstream);
+  template <real_lanes V>
+  VKX_INLINE static V formula(const V& upstream, const V& y) {
+    return pull<slope_value<element_t<V>, typename V::family>>(upstream, y);
+  }
+  template <real_lanes V>
+  VKX_INLINE static auto formula(const math::complex<V>& upstream, const math::complex<V>& y) {
+    return pull<slope_value<std::complex<element_t<V>>, typename V::family>>(upstream, y);
+  }
+
+ private:
+  template <class Value>
+  VKX_INLINE static auto pull(const auto& upstream, const auto& y) {
+    return slope::pull(Op::slopes(nullptr, Value(y)), Value(upstream)).lanes;
   }
 };
 

@@ -4,7 +4,7 @@
 #include "vkx/math/complex_arithmetic.hpp"
 #include "vkx/math/integer.hpp"
 #include "vkx/math/order.hpp"
-#include "vkx/ops/op.hpp"
+#include "vkx/ops/slopes.hpp"
 
 namespace vkx {
 namespace detail {
@@ -14,7 +14,21 @@ struct abs_op : basic_op<takes::all> {
   static constexpr bool keeps_zero = true;
   static constexpr dtype result_dtype(dtype operand) { return real_dtype(operand); }
   VKX_INLINE static auto formula(const auto& x) { return math::abs(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return slope::toward(math::sign(x)); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return slope::toward(sign(x)); }
+};
+
+/// The slope of a complex sign, which moves along `tangent` by the imaginary part of `rate` times the change.
+template <class Z>
+struct turning {
+  Z tangent;
+  Z rate;
+
+  VKX_INLINE auto push(const Z& change) const {
+    return slope::times(tangent, imag(slope::times(rate, change)));
+  }
+  VKX_INLINE auto pull(const Z& gradient) const {
+    return slope::pull(rate, make_complex(0, real(slope::pull(tangent, gradient))));
+  }
 };
 
 struct sign_op : basic_op<takes::numbers> {
@@ -23,12 +37,10 @@ struct sign_op : basic_op<takes::numbers> {
   VKX_INLINE static auto formula(const auto& x) { return math::sign(x); }
   template <class V>
   VKX_INLINE static auto slopes(const V& x, const auto& y) {
-    if constexpr (real_lanes<V>) {
+    if constexpr (!slope::is_complex<V>) {
       return slope::zero{};
     } else {
-      const V turn{-y.im, y.re};
-      const V rate = slope::zero_where(slope::is_zero(x), math::reciprocal(x));
-      return slope::by_part<V>{turn * rate.im, turn * rate.re};
+      return turning<V>{make_complex(-imag(y), real(y)), where(x == 0, 0, reciprocal(x))};
     }
   }
 };
@@ -45,8 +57,8 @@ struct copysign_op : floating_op<takes::ordered> {
   VKX_INLINE static auto formula(const auto& magnitude, const auto& sign) {
     return math::copysign(magnitude, sign);
   }
-  VKX_INLINE static auto slopes(const auto& magnitude, const auto& sign, const auto& /*y*/) {
-    return slope::each(math::flip_sign(math::sign(magnitude), sign), slope::zero{});
+  VKX_INLINE static auto slopes(const auto& magnitude, const auto& side, const auto& /*y*/) {
+    return slope::each(where(signbit(side), -sign(magnitude), sign(magnitude)), slope::zero{});
   }
 };
 
@@ -68,9 +80,9 @@ struct isfinite_op : predicate_op<takes::all> {
 };
 
 /// The slope toward the operand that was picked, unless it `lost`. A tie is shared.
-template <real_lanes V>
-VKX_INLINE V share_of_choice(const V& own, const V& other, const mask_t<V>& lost) {
-  return select(own == other, 0.5, select(lost, 0, V(1)));
+template <class V>
+VKX_INLINE V share_of_choice(const V& own, const V& other, const auto& lost) {
+  return where(own == other, 0.5, slope::as<typename V::value_type>(!lost));
 }
 
 struct minimum_op : basic_op<takes::ordered> {
@@ -97,7 +109,7 @@ struct clip_op : basic_op<takes::ordered> {
     return math::minimum(math::maximum(x, low), high);
   }
   VKX_INLINE static auto slopes(const auto& x, const auto& low, const auto& high, const auto& /*y*/) {
-    return slope::each(x >= low && x <= high, x < low && low<high, x> high || high < low);
+    return slope::each(x >= low && x <= high, (x < low && low < high), (x > high || high < low));
   }
 };
 

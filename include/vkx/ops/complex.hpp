@@ -2,10 +2,29 @@
 #pragma once
 
 #include "vkx/math/complex_arithmetic.hpp"
-#include "vkx/ops/op.hpp"
+#include "vkx/ops/slopes.hpp"
 
 namespace vkx {
 namespace detail {
+
+namespace slope {
+
+struct conjugate {
+  VKX_INLINE static auto push(const auto& change) { return conj(change); }
+  VKX_INLINE static auto pull(const auto& gradient) { return conj(gradient); }
+};
+
+struct from_imaginary {
+  VKX_INLINE static auto push(const auto& change) { return imag(change); }
+  VKX_INLINE static auto pull(const auto& gradient) { return make_complex(0, gradient); }
+};
+
+struct to_imaginary {
+  VKX_INLINE static auto push(const auto& change) { return from_imaginary::pull(change); }
+  VKX_INLINE static auto pull(const auto& gradient) { return from_imaginary::push(gradient); }
+};
+
+}  // namespace slope
 
 struct part_op : basic_op<takes::all> {
   static constexpr bool keeps_zero = true;
@@ -28,10 +47,10 @@ struct imag_op : part_op {
   }
   template <class V>
   VKX_INLINE static auto slopes(const V& /*z*/, const auto& /*y*/) {
-    if constexpr (real_lanes<V>) {
+    if constexpr (!slope::is_complex<V>) {
       return slope::zero{};
     } else {
-      return slope::toward(V{0, 1});
+      return slope::from_imaginary{};
     }
   }
 };
@@ -46,10 +65,11 @@ struct angle_op : part_op {
   }
   template <class V>
   VKX_INLINE static auto slopes(const V& z, const auto& /*y*/) {
-    if constexpr (real_lanes<V>) {
+    if constexpr (!slope::is_complex<V>) {
       return slope::zero{};
     } else {
-      return slope::zero_where(slope::is_zero(z), math::divide(V{0, -1}, z));
+      const V rate = where(z == 0, 0, reciprocal(z));
+      return make_complex(imag(rate), -real(rate));
     }
   }
 };
@@ -61,10 +81,10 @@ struct conj_op : basic_op<takes::all> {
   VKX_INLINE static auto formula(const lanes auto& x) { return x; }
   template <class V>
   VKX_INLINE static auto slopes(const V& /*z*/, const auto& /*y*/) {
-    if constexpr (real_lanes<V>) {
+    if constexpr (!slope::is_complex<V>) {
       return slope::one{};
     } else {
-      return slope::by_part<V>{{1, 0}, {0, -1}};
+      return slope::conjugate{};
     }
   }
 };
@@ -76,9 +96,8 @@ struct make_complex_op : floating_op<takes::ordered> {
   VKX_INLINE static math::complex<V> formula(const V& re, const V& im) {
     return {re, im};
   }
-  template <class V>
-  VKX_INLINE static auto slopes(const V& /*re*/, const auto& /*im*/, const auto& /*y*/) {
-    return slope::each(slope::one{}, math::complex<V>{0, 1});
+  VKX_INLINE static auto slopes(const auto& /*re*/, const auto& /*im*/, const auto& /*y*/) {
+    return slope::each(slope::one{}, slope::to_imaginary{});
   }
 };
 

@@ -71,15 +71,18 @@ struct lane_algebra {
   template <class A>
   static constexpr bool admits = scalar<A> || requires(A a) { a.lanes; };
 
-  template <class T>
+  /// A scalar in `map` may differ at the next call, so it is an argument of the shader. A literal is not.
+  template <class T, bool IsLiteral = false>
   VKX_INLINE static lane_value<T, Family> lift(const compute_t<T>& value) {
     return lane_value<T, Family>(assemble_scalar<T, Family>(
         [&]<class V>(std::type_identity<V>, [[maybe_unused]] std::size_t part) VKX_INLINE_LAMBDA {
+          element_t<V> number;
           if constexpr (complex_element<T>) {
-            return Family::template argument<V>(part == 0 ? value.real() : value.imag());
+            number = part == 0 ? value.real() : value.imag();
           } else {
-            return Family::template argument<V>(element_t<V>{value});
+            number = value;
           }
+          return IsLiteral ? V(number) : Family::template argument<V>(number);
         }));
   }
 
@@ -97,6 +100,31 @@ struct lane_algebra {
     } else {
       return lane_value<T, Family>(run_formula<Op, T, Family>(formula_operand<Op, Types, I>(x)...));
     }
+  }
+};
+
+template <class Family>
+struct literal_algebra;
+
+/// What `slopes` gets inside a kernel. The scalars that it meets are literals.
+template <class T, class Family>
+struct slope_value : lane_value<T, Family> {
+  using algebra = literal_algebra<Family>;
+
+  VKX_INLINE explicit slope_value(const lanes_of<T, Family>& given) : lane_value<T, Family>(given) {}
+};
+
+template <class Family>
+struct literal_algebra : lane_algebra<Family> {
+  template <class T>
+  VKX_INLINE static lane_value<T, Family> lift(const compute_t<T>& value) {
+    return lane_algebra<Family>::template lift<T, true>(value);
+  }
+
+  template <class Op, class... T>
+  VKX_INLINE static auto apply(const lane_value<T, Family>&... x) {
+    return slope_value<typename signature_of<Op, lane_value<T, Family>...>::result, Family>(
+        lane_algebra<Family>::template apply<Op>(x...).lanes);
   }
 };
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "vkx/math/complex_lanes.hpp"
-#include "vkx/ops/op.hpp"
+#include "vkx/ops/slopes.hpp"
 
 namespace vkx {
 namespace detail {

@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "vkx/math/complex_lanes.hpp"
 #include "vkx/ops/promotion.hpp"
-#include "vkx/ops/slopes.hpp"
 
 namespace vkx {
 
@@ -43,6 +43,8 @@ struct basic_op {
   static constexpr bool keeps_second_zero = false;
   /// Whether two operands of 0 do.
   static constexpr bool keeps_joint_zero = false;
+  /// Whether no slope depends on the operands that have a bit in `moving`.
+  static constexpr bool is_linear(unsigned /*moving*/) { return false; }
 
   static constexpr dtype operand_dtype(dtype common) { return common; }
   static constexpr dtype result_dtype(dtype operand) { return operand; }
@@ -72,6 +74,17 @@ template <unsigned Kinds>
 struct predicate_op : basic_op<Kinds> {
   static constexpr dtype result_dtype(dtype /*operand*/) { return dtype::boolean; }
 };
+
+struct named_slopes {
+  int slopes;
+};
+
+template <class Op>
+struct slopes_probe : Op, named_slopes {};
+
+/// The probe's name is ambiguous just if the op has a member of that name too.
+template <class Op>
+concept has_slopes = !requires { &slopes_probe<Op>::slopes; };
 
 /// An expression, a sparse expression or a value inside `map`. Its `algebra` says how to apply an op to it.
 template <class A>

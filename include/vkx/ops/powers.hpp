@@ -8,7 +8,7 @@
 #include "vkx/math/exponential.hpp"
 #include "vkx/math/logarithm.hpp"
 #include "vkx/math/power.hpp"
-#include "vkx/ops/op.hpp"
+#include "vkx/ops/activation_slopes.hpp"
 
 namespace vkx {
 namespace detail {
@@ -17,7 +17,7 @@ struct sqrt_op : floating_op<takes::all> {
   static constexpr auto name = "sqrt";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::sqrt(x); }
-  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return math::reciprocal(y + y); }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return reciprocal(y + y); }
 };
 
 struct rsqrt_op : floating_op<takes::ordered> {
@@ -30,7 +30,7 @@ struct cbrt_op : floating_op<takes::ordered> {
   static constexpr auto name = "cbrt";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::cbrt(x); }
-  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return math::reciprocal(3 * y * y); }
+  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return reciprocal(3 * y * y); }
 };
 
 struct hypot_op : floating_op<takes::ordered> {
@@ -38,8 +38,28 @@ struct hypot_op : floating_op<takes::ordered> {
   static constexpr bool keeps_joint_zero = true;
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::hypot(a, b); }
   VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& y) {
-    return slope::each(slope::zero_where(y == 0, math::divide(a, y)),
-                       slope::zero_where(y == 0, math::divide(b, y)));
+    return slope::each(where(y == 0, 0, a / y), where(y == 0, 0, b / y));
+  }
+};
+
+/// y x^(y - 1). Its third operand, x^y, only saves work.
+struct power_slope_op : basic_op<takes::floats | takes::complexes> {
+  static constexpr auto name = "pow'";
+  template <class V>
+  VKX_INLINE static V formula(const V& x, const V& y, const V& power) {
+    const auto direct = [](const V& base, const V& exponent) {
+      return math::strict_product(exponent, math::pow(base, exponent - 1));
+    };
+    // x^(y - 1) is the power over x, unless the power has left the normal range.
+    const auto size = math::abs(power);
+    const auto is_normal =
+        size >= math::format<decltype(math::abs(x))>::min() && math::isfinite(size) && !math::is_zero(y);
+    return patch(!is_normal, y * math::divide(power, x), direct, x, y);
+  }
+  VKX_INLINE static auto slopes(const auto& x, const auto& y, const auto& /*power*/, const auto& /*slope*/) {
+    const auto lower = pow(x, y - 1);
+    return slope::each(slope::times(y, apply_op<power_slope_op>(x, y - 1, lower)),
+                       slope::times(lower, 1 + slope::times(y, log(x))), slope::zero{});
   }
 };
 
@@ -48,18 +68,9 @@ struct pow_op : basic_op<takes::numbers> {
   static constexpr bool keeps_zero = true;
   static constexpr bool needs_positive_second = true;  // to keep zero
   VKX_INLINE static auto formula(const auto& x, const auto& y) { return math::pow(x, y); }
-  template <class V>
-  VKX_INLINE static auto slopes(const V& x, const auto& y, const auto& result) {
-    const auto direct = [](const V& base, const V& power) {
-      return slope::strict_product(power, math::pow(base, power - 1));
-    };
-    // x^(y - 1) is the result over x, unless the result has left the normal range.
-    const auto size = math::abs(result);
-    const auto is_normal =
-        size >= math::format<decltype(math::abs(x))>::min() && math::isfinite(size) && !slope::is_zero(y);
-    const V by_base = patch(!is_normal, y * math::divide(result, x), direct, x, y);
-    return slope::each(by_base,
-                       slope::zero_where(slope::is_zero(x) && math::isfinite(size), result * math::log(x)));
+  VKX_INLINE static auto slopes(const auto& x, const auto& y, const auto& power) {
+    return slope::each(apply_op<power_slope_op>(x, y, power),
+                       where(x == 0 && isfinite(power), 0, power * log(x)));
   }
 };
 
@@ -85,14 +96,14 @@ struct expm1_op : floating_op<takes::all> {
 struct log_op : floating_op<takes::all> {
   static constexpr auto name = "log";
   VKX_INLINE static auto formula(const auto& x) { return math::log(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::reciprocal(x); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return reciprocal(x); }
 };
 
 struct log2_op : floating_op<takes::all> {
   static constexpr auto name = "log2";
   VKX_INLINE static auto formula(const auto& x) { return math::log2(x); }
   VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
-    return math::reciprocal(x) * std::numbers::log2e;
+    return reciprocal(x) * std::numbers::log2e;
   }
 };
 
@@ -100,7 +111,7 @@ struct log10_op : floating_op<takes::all> {
   static constexpr auto name = "log10";
   VKX_INLINE static auto formula(const auto& x) { return math::log10(x); }
   VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
-    return math::reciprocal(x) * std::numbers::log10e;
+    return reciprocal(x) * std::numbers::log10e;
   }
 };
 
@@ -108,17 +119,18 @@ struct log1p_op : floating_op<takes::all> {
   static constexpr auto name = "log1p";
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::log1p(x); }
-  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return math::reciprocal(x + 1); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return reciprocal(x + 1); }
 };
 
 struct logaddexp_op : floating_op<takes::ordered> {
   static constexpr auto name = "logaddexp";
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::logaddexp(a, b); }
   VKX_INLINE static auto slopes(const auto& a, const auto& b, const auto& /*y*/) {
-    const auto lead = select(a == b, 0, a - b);  // infinities may be equal
-    const auto lesser_share = math::sigmoid(-math::abs(lead));
-    return slope::each(select(lead < 0, lesser_share, 1 - lesser_share),
-                       select(lead < 0, 1 - lesser_share, lesser_share));
+    const auto lead = where(a == b && isinf(a), 0, a - b);
+    const auto is_behind = lead < 0;
+    const auto lesser_share = apply_op<logistic_op>(where(is_behind, lead, -lead));
+    return slope::each(where(is_behind, lesser_share, 1 - lesser_share),
+                       where(is_behind, 1 - lesser_share, lesser_share));
   }
 };
 

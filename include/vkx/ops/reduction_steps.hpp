@@ -7,19 +7,9 @@
 #include "vkx/math/bits.hpp"
 #include "vkx/math/complex_arithmetic.hpp"
 #include "vkx/math/exponential.hpp"
-#include "vkx/ops/op.hpp"
+#include "vkx/ops/slopes.hpp"
 
 namespace vkx::detail {
-
-/// A change of type that, unlike `cast`, leaves a 16-bit float unrounded.
-template <class To>
-struct promote_op : basic_op<takes::all> {
-  static constexpr auto name = "cast";
-  static constexpr bool takes_masks = true;
-  static constexpr dtype operand_dtype(dtype /*common*/) { return dtype_of<To>; }
-  VKX_INLINE static auto formula(const auto& x) { return x; }
-  VKX_INLINE static auto slopes(const auto& /*x*/, const auto& /*y*/) { return slope::one{}; }
-};
 
 /// Whether `x` is the extreme value that a fold gave, which is NaN if any element is.
 struct matches_op : predicate_op<takes::ordered> {
@@ -48,6 +38,7 @@ struct index_if_op : basic_op<takes::integers> {
 struct finite_or_zero_op : basic_op<takes::floats> {
   static constexpr auto name = "logsumexp";
   VKX_INLINE static auto formula(const auto& x) { return select(math::isfinite(x), x, 0); }
+  VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) { return isfinite(x); }
 };
 
 /// e^x times a constant, which the division by the weights' sum removes.

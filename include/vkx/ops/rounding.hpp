@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vkx/math/bits.hpp"
-#include "vkx/ops/op.hpp"
+#include "vkx/ops/slopes.hpp"
 
 namespace vkx {
 namespace detail {

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "vkx/math/error_function.hpp"
-#include "vkx/ops/op.hpp"
+#include "vkx/ops/slopes.hpp"
 
 namespace vkx {
 namespace detail {
@@ -14,7 +14,7 @@ struct erf_op : floating_op<takes::ordered> {
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::erf(x); }
   VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {
-    return math::exp(-x * x) * (2 * std::numbers::inv_sqrtpi);
+    return exp(-x * x) * (2 * std::numbers::inv_sqrtpi);
   }
 };
 

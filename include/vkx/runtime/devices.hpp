@@ -6,6 +6,7 @@
 
 #include "vkx/core/definitions.hpp"
 #include "vkx/core/device.hpp"
+#include "vkx/core/view.hpp"
 
 namespace vkx {
 

@@ -1,4 +1,4 @@
-// Runs a launch safely: whatever overlaps, and whatever types the device lacks.
+// Checks destinations, and goes through temporaries where they overlap what is read.
 #pragma once
 
 #include <array>
@@ -12,27 +12,10 @@
 
 namespace vkx::detail {
 
-VKX_COLD void run_on_cpu_instead(backend& executor, const launch& work) {
-  const auto run = [&](cpu_stand_ins& host) {
-    const view_list inputs(work.inputs, cpu_stand_ins::input);
-    const view_list outputs(work.outputs, [&](const view& output) { return host.output(output); });
-    launch on_host = work;
-    on_host.outputs = outputs;
-    on_host.inputs = inputs;
-    backend_of(cpu()).run(on_host);
-  };
-  bool looks_up = false;
-  for (const view* input : work.inputs) {
-    for (const gather_term& each : gathers_of(*input)) looks_up = looks_up || !each.wraps();
-  }
-  fall_back_to_cpu(executor, work.fold == nullptr ? "a kernel" : "a reduction", work.space.extents, run,
-                   looks_up ? "a maxStorageBufferRange that spans the operand of take" : "");
-}
-
 VKX_DEFINITION void execute_disjoint(backend& executor, const launch& work) {
   if (work.space.size == 0 || executor.run(work)) return;
 #ifndef VKX_NO_VULKAN
-  run_on_cpu_instead(executor, work);
+  fall_back_to_cpu(executor, work);
 #endif
 }
 
@@ -42,6 +25,14 @@ VKX_DEFINITION view evaluate_launch(backend& executor, launch work, dtype type) 
   work.outputs = outputs;
   execute_disjoint(executor, work);
   return result;
+}
+
+VKX_DEFINITION view evaluate_view(backend& executor, const view& source) {
+  return evaluate_launch(executor, {source, nullptr, {}, std::array{&source}}, source.type);
+}
+
+VKX_DEFINITION view without_gathers(backend& executor, const view& source) {
+  return source.gathers ? broadcast_view(evaluate_view(executor, without_repeats(source)), source) : source;
 }
 
 VKX_COLD void execute_through_temporaries(backend& executor, const launch& work) {

@@ -1,10 +1,10 @@
 // Runs on the CPU what a device lacks the types for.
 #pragma once
 
-#include <concepts>
-#include <string_view>
+#include <string>
 
 #include "vkx/core/log.hpp"
+#include "vkx/runtime/kept_launch.hpp"
 #include "vkx/runtime/transfer.hpp"
 
 namespace vkx::detail {
@@ -66,15 +66,28 @@ class cpu_stand_ins {
   small_vector<result> results_;
 };
 
-/// Calls `run` to do the work on stand-ins, and counts and logs that.
-template <std::invocable<cpu_stand_ins&> Run>
-void fall_back_to_cpu(backend& executor, std::string_view operation, const shape& extents, const Run& run,
-                      std::string_view other_lack = {}) {
+VKX_COLD void fall_back_to_cpu(backend& executor, const launch& work) {
+  bool looks_up = false;
+  for (const view* input : work.inputs) {
+    for (const gather_term& each : gathers_of(*input)) looks_up = looks_up || !each.wraps();
+  }
   const std::string features = executor.missing_features();
-  log_line({operation, " of shape ", extents, " falls back to the CPU: '", executor.name(), "' lacks ",
-            features, features.empty() || other_lack.empty() ? "" : ", or ", other_lack});
+  log_line({work.method != nullptr ? work.method->name : "a kernel", " of shape ", work.space.extents,
+            " falls back to the CPU: '", executor.name(), "' lacks ", features,
+            looks_up && !features.empty() ? ", or " : "",
+            looks_up ? "a maxStorageBufferRange that spans the operand of take" : ""});
+
   cpu_stand_ins host;
-  run(host);
+  const view_list inputs(work.inputs, cpu_stand_ins::input);
+  const view_list outputs(work.outputs, [&](const view& output) {
+    // A routine may work in place, as LU does.
+    const bool is_updated = work.method != nullptr && &output == work.inputs[0];
+    return is_updated ? host.updated(output) : host.output(output);
+  });
+  launch on_host = work;
+  on_host.outputs = outputs;
+  on_host.inputs = inputs;
+  backend_of(cpu()).run(on_host);
   host.send_back(executor);
   ++executor.cpu_fallbacks;
 }

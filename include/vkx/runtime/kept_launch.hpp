@@ -1,8 +1,6 @@
 // Launches that own their arguments: copies, and parts of a launch.
 #pragma once
 
-#include <memory>
-
 #include "vkx/core/launch.hpp"
 #include "vkx/core/slabs.hpp"
 
@@ -40,7 +38,8 @@ class kept_launch {
         inputs_(given.inputs, as_it_is),
         scalars_(given.scalars.data(), given.scalars.size()),
         functions_(given.functions.data(), given.functions.size()),
-        work{space_, given.code, outputs_, inputs_, scalars_, functions_, given.fold, given.partial_fold} {}
+        work{space_,     given.code,   outputs_,         inputs_,    scalars_,
+             functions_, given.method, given.parameters, given.fold, given.partial_fold} {}
 
  private:
   static view as_it_is(const view& elements) { return elements; }
@@ -55,10 +54,6 @@ class kept_launch {
   const launch work;
 };
 
-VKX_OUTLINE std::shared_ptr<const kept_launch> keep_launch(const launch& given) {
-  return std::make_shared<const kept_launch>(given);
-}
-
 /// The part of a launch that lies in one slab.
 class launch_part {
  public:
@@ -66,8 +61,8 @@ class launch_part {
       : space_(cut.part(dense_view(whole.space, dtype::position, nullptr), slab)),
         outputs_(whole.outputs, [&](const view& each) { return cut.part(each, slab); }),
         inputs_(whole.inputs, [&](const view& each) { return cut.part(each, slab); }),
-        work{space_,        whole.code,      outputs_,   inputs_,
-             whole.scalars, whole.functions, whole.fold, whole.partial_fold} {}
+        work{space_,          whole.code,   outputs_,         inputs_,    whole.scalars,
+             whole.functions, whole.method, whole.parameters, whole.fold, whole.partial_fold} {}
 
  private:
   view space_;

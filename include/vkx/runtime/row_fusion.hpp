@@ -4,12 +4,15 @@
 
 #include <array>
 #include <cstdlib>
-#include <memory>
 
+#include "vkx/core/box.hpp"
 #include "vkx/runtime/execute.hpp"
 #include "vkx/runtime/slab_step.hpp"
 
-namespace vkx::detail::by_rows {
+namespace vkx::detail {
+namespace by_rows {
+
+using kept_launches = small_vector<box<const kept_launch>>;
 
 inline constexpr std::int64_t smallest_slab = 1 << 15;   // enough to hide the cost of starting a step
 inline constexpr std::int64_t largest_slab = 1 << 16;    // a few operands fit the second-level cache
@@ -28,7 +31,7 @@ inline bool has_plain_rows(const launch& work) {
 
 /// Whether each slab of a reduction has results of its own.
 inline bool folds_within_slabs(const launch& fold, std::int64_t slab_elements) {
-  const view& results = *fold.outputs[folded_output(fold)];
+  const view& results = *fold.outputs[0];
   for (int axis = slabs(fold.space.extents, slab_elements).axis(); axis >= 0; --axis) {
     if (results.extents[axis] != fold.space.extents[axis]) return false;
   }
@@ -66,9 +69,7 @@ inline slabs smallest_slabs(const kept_launches& steps) {
   return {steps[0]->work.space.extents, elements};
 }
 
-inline void run(backend& executor, const kept_launches& earlier, const launch* last) {
-  kept_launches steps = earlier;
-  if (last != nullptr) steps.push_back(keep_launch(*last));
+inline void run(backend& executor, const kept_launches& steps) {
   if (steps.size() == 1) return execute_disjoint(executor, steps[0]->work);
   executor.dispatches += std::ssize(steps);
   const bool streams = should_stream(steps.back()->work);
@@ -77,18 +78,40 @@ inline void run(backend& executor, const kept_launches& earlier, const launch* l
   const std::size_t fetcher = streams || steps[1]->work.code == nullptr ? steps.size() - 1 : 1;
   const slabs cut = smallest_slabs(steps);
   const auto run_slabs = [&](std::int64_t first, std::int64_t end) {
-    std::array<small_vector<std::unique_ptr<slab_step>>, 2> whole_and_short;
+    std::array<small_vector<box<slab_step>>, 2> whole_and_short;
     for (std::int64_t slab = first; slab < end; ++slab) {
       const shape index = cut.first_index(slab);
       auto& planned = whole_and_short[cut.is_short(index) ? 1 : 0];
       for (std::size_t i = planned.size(); i < steps.size(); ++i)
-        planned.push_back(std::make_unique<slab_step>(steps[i]->work, cut, slab, i == fetcher, streams));
+        planned.push_back(box(new slab_step(steps[i]->work, cut, slab, i == fetcher, streams)));
       for (const auto& step : planned) step->run(index);
     }
   };
   share_among_threads(cut.count(), true, run_slabs, steps[0]->work.space.size / least_elements);
 }
 
-inline constexpr fusion method{admits, run};
+}  // namespace by_rows
 
-}  // namespace vkx::detail::by_rows
+/// Runs launches in order, several at a time where that pays.
+class row_fusion {
+ public:
+  /// If `is_followed`, nothing reads the outputs before the next call. Unless the outputs `are_new`, they may
+  /// overlap the inputs.
+  void run(backend& executor, const launch& work, bool is_followed, bool are_new = true) {
+    if (!steps_.empty() && !by_rows::admits(steps_, work)) finish(executor);
+    if (steps_.empty() && !(is_followed && executor.is_cpu() && by_rows::admits(steps_, work)))
+      return are_new ? execute_disjoint(executor, work) : execute(executor, work);
+    steps_.push_back(box<const kept_launch>(new kept_launch(work)));
+    if (!is_followed) finish(executor);
+  }
+
+ private:
+  void finish(backend& executor) {
+    by_rows::run(executor, steps_);
+    steps_.clear();
+  }
+
+  by_rows::kept_launches steps_;
+};
+
+}  // namespace vkx::detail

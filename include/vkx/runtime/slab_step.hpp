@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
+#include "vkx/core/box.hpp"
 #include "vkx/cpu/elementwise.hpp"
 #include "vkx/cpu/reduction.hpp"
 #include "vkx/runtime/kept_launch.hpp"
@@ -17,10 +17,12 @@ class slab_step {
     launch& work = part_.work;
     work.read_ahead = fetches_next ? work.space.size : read_ahead_bytes / work.outputs[0]->element_bytes();
     if (work.fold != nullptr) {
-      folder_.emplace(reduction_.emplace(work));
+      reduction_ = box(new reduction_runner(work));
+      folder_ = box(new reduction_runner::worker(*reduction_));
     } else {
-      blocks_.emplace(work, plan_walk(work.space.extents, work.outputs, work.inputs), streams);
-      runner_.emplace(work, blocks_->plan, blocks_->limit, blocks_->stream);
+      blocks_ =
+          box(new blocked_launch(work, plan_walk(work.space.extents, work.outputs, work.inputs), streams));
+      runner_ = box(new block_runner(work, blocks_->plan, blocks_->limit, blocks_->stream));
     }
   }
 
@@ -35,10 +37,10 @@ class slab_step {
  private:
   const launch& whole_;
   launch_part part_;
-  std::optional<blocked_launch> blocks_;
-  std::optional<block_runner> runner_;
-  std::optional<reduction_runner> reduction_;
-  std::optional<reduction_runner::worker> folder_;
+  box<blocked_launch> blocks_;
+  box<block_runner> runner_;
+  box<reduction_runner> reduction_;
+  box<reduction_runner::worker> folder_;
 };
 
 }  // namespace vkx::detail

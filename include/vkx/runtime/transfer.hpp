@@ -10,7 +10,7 @@
 
 namespace vkx::detail {
 
-/// `from` must broadcast to `to` and not overlap it.
+/// `from` must broadcast to `to`, and have no gathers and no overlap with it. Every device can do this.
 void copy_disjoint(backend& executor, const view& to, const view& from);
 
 view dense_copy(backend& executor, const view& source);
@@ -25,14 +25,19 @@ view reshaped(backend& executor, const view& source, const shape& extents);
 /// A dense CPU view of memory that the caller keeps alive.
 view borrowed_view(const void* first, bool read_only, const shape& extents, dtype type);
 
-/// What a default-constructed or moved-from tensor holds.
-const shared_view& no_elements(dtype type);
+/// Whether the device's kernels can write straight into the host's memory.
+inline bool writes_host_memory(const device& on) { return on.is_cpu(); }
+
+/// The address of the first element. Refuses a device whose memory the host cannot use.
+std::byte* address_on_host(const view& elements);
 
 /// New storage on `space.device`, holding the row-major elements at `first`.
 view upload(const void* first, const domain& space, dtype type);
 
 /// Writes the elements in row-major order at `first`, which may overlap them only if they are dense.
-void download(const view& source, void* first);
+void download(backend& owner, const view& source, void* first);
+
+inline void download(const view& source, void* first) { download(backend_of(source.device), source, first); }
 
 /// The same elements on `target`: `source` itself if it is there already.
 view moved_to(const view& source, const device& target);

@@ -36,14 +36,10 @@ VKX_DEFINITION view borrowed_view(const void* first, bool read_only, const shape
                     std::make_shared<storage>(bytes, read_only));
 }
 
-VKX_DEFINITION const shared_view& no_elements(dtype type) {
-  static const auto* const each_type = [] {
-    auto* const made = new std::array<shared_view, dtype_table.size()>;
-    for (std::size_t i = 0; i < made->size(); ++i)
-      (*made)[i] = share(borrowed_view(nullptr, false, {0}, static_cast<dtype>(i)));
-    return made;
-  }();
-  return (*each_type)[static_cast<std::size_t>(type)];
+VKX_DEFINITION std::byte* address_on_host(const view& elements) {
+  if (!elements.device.is_cpu())
+    fail<device_error>("data", "the tensor is on '", elements.device.name(), "'; use .to(vkx::cpu()) first");
+  return elements.host_address();
 }
 
 VKX_DEFINITION view upload(const void* first, const domain& space, dtype type) {
@@ -54,9 +50,8 @@ VKX_DEFINITION view upload(const void* first, const domain& space, dtype type) {
   return fresh;
 }
 
-VKX_DEFINITION void download(const view& source, void* first) {
+VKX_DEFINITION void download(backend& owner, const view& source, void* first) {
   if (source.size == 0) return;
-  backend& owner = backend_of(source.device);
   if (owner.is_cpu() && !source.is_dense())
     return copy_disjoint(owner, borrowed_view(first, false, source.extents, source.type), source);
   const view dense = source.is_dense() ? source : dense_copy(owner, source);

@@ -11,18 +11,13 @@
 namespace vkx::detail {
 
 template <class A>
-inline constexpr bool is_scalar_node = false;
+inline constexpr bool is_scalar_chain = false;
 template <class T>
-inline constexpr bool is_scalar_node<scalar_node<T>> = true;
+inline constexpr bool is_scalar_chain<scalar_chain<T>> = true;
 
 template <sparse S, expression Values>
 auto on_pattern(const shared_pattern& places, Values values) {
   return sparse_expression<format_of<S>, Values>(places, std::move(values));
-}
-
-template <expression E>
-auto gather(const E& source, std::shared_ptr<const coordinates> places) {
-  return gather_node<node_t<const E&>>(as_node(source), std::move(places));
 }
 
 /// A dense expression's elements at the places of a pattern.
@@ -33,21 +28,22 @@ auto at_pattern(const char* operation, const E& dense, const shared_pattern& pla
     fail<shape_error>(operation, "the dense shape ", dense.shape(),
                       " does not broadcast to the sparse shape ", extents);
   }
-  return gather(dense, std::shared_ptr<const coordinates>(places, &places->places));
+  require_same_device(operation, dense.device(), places->home);
+  return chain_at_places(as_chain(dense), places->indices());
 }
 
 /// The stored values with those entries, and 0 where the entry is -1. No list stands for all, in order.
 template <expression Values>
 auto aligned(const Values& values, index_list* entries) {
   tensor<bool> is_stored = ones<bool>({}, values.device());
-  std::shared_ptr<const coordinates> places;
+  graph_value places;
   if (entries != nullptr) {
     is_stored = generate<bool>("align", {entries->size()}, values.device(),
                                [&](std::int64_t i) { return entries->begin()[i] >= 0; });
     std::replace(entries->begin(), entries->end(), -1, 0);
-    places = std::make_shared<const coordinates>(along_vector(values.size(), std::move(*entries)));
+    places = uploaded_entries(*entries, values.device());
   }
-  return vkx::where(is_stored, gather(values, places), value_type_t<Values>{});
+  return vkx::where(is_stored, chain_at_places(as_chain(values), places), value_type_t<Values>{});
 }
 
 inline void require_same_shape(const char* operation, const shape& a, const shape& b) {
@@ -74,10 +70,10 @@ struct sparse_algebra : expression_algebra {
       return both_sparse<Op>(a, b);
     } else if constexpr (sparse<A>) {
       static_assert(
-          Op::keeps_zero && (is_scalar_node<B> || Op::keeps_second_zero),
+          Op::keeps_zero && (is_scalar_chain<B> || Op::keeps_second_zero),
           "this op does not map 0 to 0, so its result is not sparse: use to_dense(s) or s.values()");
-      if constexpr (is_scalar_node<B> && requires { Op::needs_positive_second; }) {
-        if (!(std::real(b.value) > 0))
+      if constexpr (is_scalar_chain<B> && requires { Op::needs_positive_second; }) {
+        if (!(std::real(b.number()) > 0))
           fail<value_error>(Op::name, "only a positive exponent leaves a sparse tensor sparse");
       }
       return on_pattern<A>(pattern_of(a), expression_algebra::apply<Op>(a.values(), beside<Op>(a, b)));
@@ -98,7 +94,7 @@ struct sparse_algebra : expression_algebra {
  private:
   template <class Op, sparse S, class Other>
   static auto beside(const S& s, const Other& other) {
-    if constexpr (is_scalar_node<Other>) {
+    if constexpr (is_scalar_chain<Other>) {
       return other;
     } else {
       return at_pattern(Op::name, other, pattern_of(s));

@@ -11,8 +11,6 @@ namespace vkx::detail {
 
 using index_list = std::vector<std::int64_t, pool_allocator<std::int64_t>>;
 
-index_list first_indices(std::int64_t count);
-
 /// Places in a tensor of some shape, which may be far too large to count the elements of.
 struct coordinates {
   shape extents;
@@ -36,15 +34,12 @@ struct coordinates {
   /// Whether each place comes once, in row-major order.
   bool is_canonical() const;
 
-  /// Keeps the first of each run of equal places, and the matching items of `beside`.
-  void drop_repeats(index_list& beside);
+  /// Keeps the first of each run of equal places.
+  void drop_repeats();
 
   /// Where each place lies in the storage of a view that broadcasts to `extents`.
   index_list offsets_in(const view& elements) const;
 };
-
-/// Entries of a list, as places in a vector of that length.
-coordinates along_vector(std::int64_t length, index_list entries);
 
 /// Two canonical lists merged. For each place, its entry in either list, or -1.
 struct merged_coordinates {

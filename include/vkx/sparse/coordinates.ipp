@@ -1,18 +1,11 @@
 // Checks, merges and looks up lists of places.
 #pragma once
 
-#include <numeric>
 #include <utility>
 
 #include "vkx/sparse/coordinates.hpp"
 
 namespace vkx::detail {
-
-VKX_DEFINITION index_list first_indices(std::int64_t count) {
-  index_list list(static_cast<std::size_t>(count));
-  std::iota(list.begin(), list.end(), 0);
-  return list;
-}
 
 VKX_DEFINITION bool coordinates::has_same_places(const coordinates& other) const {
   return count == other.count && indices == other.indices;
@@ -25,18 +18,17 @@ VKX_DEFINITION bool coordinates::is_canonical() const {
   return true;
 }
 
-VKX_DEFINITION void coordinates::drop_repeats(index_list& beside) {
+VKX_DEFINITION void coordinates::drop_repeats() {
   std::int64_t kept = 0;
   for (std::int64_t entry = 0; entry < count; ++entry) {
     if (kept > 0 && compare(kept - 1, *this, entry) == 0) continue;
     for (int axis = 0; axis < rank(); ++axis) at(axis, kept) = at(axis, entry);
-    beside.begin()[kept++] = beside.begin()[entry];
+    ++kept;
   }
   for (int axis = rank(); axis > 0; --axis) {
     indices.erase(indices.begin() + (axis - 1) * count + kept, indices.begin() + axis * count);
   }
   count = kept;
-  beside.resize(static_cast<std::size_t>(kept));
 }
 
 VKX_DEFINITION index_list coordinates::offsets_in(const view& elements) const {
@@ -46,10 +38,6 @@ VKX_DEFINITION index_list coordinates::offsets_in(const view& elements) const {
     for (std::int64_t entry = 0; entry < count; ++entry) offsets.begin()[entry] += at(axis, entry) * stride;
   }
   return offsets;
-}
-
-VKX_DEFINITION coordinates along_vector(std::int64_t length, index_list entries) {
-  return {{length}, std::ssize(entries), std::move(entries)};
 }
 
 VKX_DEFINITION merged_coordinates merge(const coordinates& a, const coordinates& b, bool needs_both) {

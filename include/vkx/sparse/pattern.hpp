@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "vkx/graph/value.hpp"
 #include "vkx/sparse/coordinates.hpp"
 
 namespace vkx::detail {
@@ -15,21 +16,21 @@ enum class sparse_format : std::uint8_t { coo, csr };
 /// Canonical places, shared by every tensor with that pattern. The index tensors are made when first wanted.
 class pattern {
  public:
-  pattern(coordinates canonical, device on) : places(std::move(canonical)), home_(std::move(on)) {}
+  pattern(coordinates canonical, device on) : places(std::move(canonical)), home(std::move(on)) {}
 
   const coordinates places;
+  const device home;
 
   // Of 64-bit integers.
-  const shared_view& indices() const;
-  const shared_view& row_offsets() const;
+  const graph_value& indices() const;
+  const graph_value& row_offsets() const;
 
  private:
-  shared_view read_only(const index_list& values, const shape& extents) const;
+  graph_value read_only(const index_list& values, const shape& extents) const;
 
-  device home_;
   mutable std::mutex guard_;
-  mutable shared_view indices_;
-  mutable shared_view offsets_;
+  mutable graph_value indices_;
+  mutable graph_value offsets_;
 };
 
 using shared_pattern = std::shared_ptr<const pattern>;

@@ -9,13 +9,13 @@
 
 namespace vkx::detail {
 
-VKX_DEFINITION const shared_view& pattern::indices() const {
+VKX_DEFINITION const graph_value& pattern::indices() const {
   const std::lock_guard lock(guard_);
   if (!indices_) indices_ = read_only(places.indices, {places.rank(), places.count});
   return indices_;
 }
 
-VKX_DEFINITION const shared_view& pattern::row_offsets() const {
+VKX_DEFINITION const graph_value& pattern::row_offsets() const {
   const std::lock_guard lock(guard_);
   if (offsets_) return offsets_;
   index_list offsets(static_cast<std::size_t>(places.extents[0] + 1));
@@ -24,8 +24,8 @@ VKX_DEFINITION const shared_view& pattern::row_offsets() const {
   return offsets_ = read_only(offsets, {offsets.size()});
 }
 
-VKX_DEFINITION shared_view pattern::read_only(const index_list& values, const shape& extents) const {
-  view made = upload(values.data(), checked_domain("indices", extents, home_), dtype::int64);
+VKX_DEFINITION graph_value pattern::read_only(const index_list& values, const shape& extents) const {
+  view made = upload(values.data(), checked_domain("indices", extents, home), dtype::int64);
   made.memory->read_only = true;
   return share(std::move(made));
 }

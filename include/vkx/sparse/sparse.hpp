@@ -1,15 +1,13 @@
 // Evaluating, converting, summing and differentiating sparse expressions.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
 #include <memory>
-#include <tuple>
 #include <utility>
 
 #include "vkx/autodiff/grad.hpp"
 #include "vkx/expr/nonzero.hpp"
 #include "vkx/sparse/algebra.hpp"
+#include "vkx/sparse/scatter.hpp"
 
 namespace vkx {
 namespace detail {
@@ -32,41 +30,32 @@ sparse_tensor<Format, value_type_t<E>> to_format(const E& dense) {
   return {places, at_pattern("to_coo", elements, places)};
 }
 
-/// What a gradient is taken of: the stored values of a sparse operand, or all of a dense one.
-template <any_tensor A>
-auto stored_values(const A& a) {
-  if constexpr (sparse<A>) {
-    return a.values();
+// With these, `grad` takes and returns sparse tensors.
+
+template <sparse S>
+decltype(auto) stored_values(const S& s) {
+  return s.values();
+}
+
+template <sparse S, expression Values>
+auto shaped_like(const S& model, const Values& values) {
+  return model.with_values(values);
+}
+
+/// `upstream` is dense, or sparse with any pattern.
+template <any_tensor Result, any_tensor Upstream>
+  requires sparse<Result> || sparse<Upstream>
+auto upstream_for(const Result& result, const Upstream& upstream) {
+  if constexpr (!sparse<Result>) {
+    return to_dense(upstream);
+  } else if constexpr (!sparse<Upstream>) {
+    return at_pattern("vjp", upstream, pattern_of(result));
   } else {
-    return a;
+    if (same_places(pattern_of(result), pattern_of(upstream))) return aligned(upstream.values(), nullptr);
+    index_list entries = entries_in(pattern_of(upstream)->places, pattern_of(result)->places);
+    return aligned(upstream.values(), &entries);
   }
 }
-
-/// The reverse of that.
-template <any_tensor A, expression E>
-auto shaped_like(const A& model, const E& values) {
-  if constexpr (sparse<A>) {
-    return model.with_values(values);
-  } else {
-    return values;
-  }
-}
-
-/// `function` as a function from stored values to stored values.
-template <class Function, class... A>
-auto over_stored_values(Function& function, const A&... arguments) {
-  return [&](auto... values) { return stored_values(function(shaped_like(arguments, values)...)); };
-}
-
-template <std::size_t Skipped = 0, class Results, class... A>
-auto gradients_like(const Results& results, const A&... arguments) {
-  return [&]<std::size_t... I>(std::index_sequence<I...>) {
-    return std::make_tuple(shaped_like(arguments, std::get<Skipped + I>(results))...);
-  }(std::index_sequence_for<A...>{});
-}
-
-template <class... A>
-concept some_sparse = (any_tensor<A> && ...) && (sparse<A> || ...);
 
 }  // namespace detail
 
@@ -75,11 +64,18 @@ auto eval(const S& s) {
   return detail::to_format<detail::format_of<S>>(s);
 }
 
-template <detail::sparse S>
-tensor<typename S::value_type> to_dense(const S& s) {
-  const tensor<typename S::value_type> values = s.values();
-  return tensor<typename S::value_type>(
-      detail::share(detail::scattered("to_dense", elements_of(values), pattern_of(s)->places)));
+/// A tensor, unless the values are lazy or are being differentiated.
+template <detail::sparse S, class = detail::instruction_set>
+auto to_dense(const S& s) {
+  using T = typename S::value_type;
+  using E = detail::values_t<S>;
+  if constexpr (detail::stays_lazy<E>) {
+    return detail::result_chain<T, E>(detail::scattered(detail::forget(as_chain(s.values())), pattern_of(s)));
+  } else {
+    const tensor<T> values = s.values();
+    return tensor<T>(
+        detail::share(detail::scattered(backend_of(s.device()), elements_of(values), *pattern_of(s))));
+  }
 }
 
 /// Of a dense expression, this stores the elements that are not zero.
@@ -94,53 +90,9 @@ auto to_csr(const A& a) {
   return detail::to_format<detail::sparse_format::csr>(a);
 }
 
-template <detail::sparse S>
+template <detail::sparse S, class = detail::instruction_set>
 auto sum(const S& s) {
   return sum(s.values());
-}
-
-/// The gradient of a sparse argument has that argument's pattern.
-template <class Function, class... A, class = detail::instruction_set>
-  requires detail::some_sparse<A...>
-auto grad(Function function, const A&... arguments) {
-  return detail::gradients_like(
-      grad(detail::over_stored_values(function, arguments...), detail::stored_values(arguments)...),
-      arguments...);
-}
-
-template <class Function, class... A, class = detail::instruction_set>
-  requires detail::some_sparse<A...>
-auto value_and_grad(Function function, const A&... arguments) {
-  const auto results =
-      value_and_grad(detail::over_stored_values(function, arguments...), detail::stored_values(arguments)...);
-  return std::tuple_cat(std::make_tuple(detail::shaped_like(function(arguments...), std::get<0>(results))),
-                        detail::gradients_like<1>(results, arguments...));
-}
-
-/// `upstream` is dense, or sparse with any pattern.
-template <class Function, class Upstream, class... A, class = detail::instruction_set>
-  requires detail::some_sparse<Upstream, A...>
-auto vjp(Function function, const Upstream& upstream, const A&... arguments) {
-  const auto result = function(arguments...);  // lazy: it is needed for its pattern
-  detail::require_upstream_shape(upstream.shape(), result.shape());
-  const auto matching_upstream = [&] {
-    if constexpr (detail::sparse<decltype(result)> && detail::sparse<Upstream>) {
-      if (detail::same_places(pattern_of(result), pattern_of(upstream)))
-        return detail::aligned(upstream.values(), nullptr);
-      detail::index_list entries =
-          detail::entries_in(pattern_of(upstream)->places, pattern_of(result)->places);
-      return detail::aligned(upstream.values(), &entries);
-    } else if constexpr (detail::sparse<decltype(result)>) {
-      return detail::at_pattern("vjp", upstream, pattern_of(result));
-    } else if constexpr (detail::sparse<Upstream>) {
-      return to_dense(upstream);
-    } else {
-      return upstream;
-    }
-  };
-  return detail::gradients_like(vjp(detail::over_stored_values(function, arguments...), matching_upstream(),
-                                    detail::stored_values(arguments)...),
-                                arguments...);
 }
 
 }  // namespace vkx

@@ -8,6 +8,9 @@
 #include <utility>
 
 #include "vkx/expr/creation.hpp"
+#include "vkx/expr/lazy.hpp"
+#include "vkx/expr/map.hpp"
+#include "vkx/expr/reductions.hpp"
 #include "vkx/sparse/gather.hpp"
 #include "vkx/sparse/given_indices.hpp"
 #include "vkx/sparse/pattern.hpp"
@@ -60,12 +63,12 @@ class sparse_expression : public sparse_base {
             values_.to(target)};
   }
 
-  /// Evaluates `replacement`, unless it is being differentiated.
+  /// Evaluates `replacement`, unless it is a lazy value or is being differentiated.
   template <expression E>
   auto with_values(const E& replacement) const {
     require_vector("with_values", "the values", replacement.shape(), nnz());
     require_same_device("with_values", device(), replacement.device());
-    if constexpr (E::is_differentiated) {
+    if constexpr (stays_lazy<E>) {
       return sparse_expression<Format, E>(pattern_, replacement);
     } else {
       return sparse_tensor<Format, value_type_t<E>>(pattern_, replacement);
@@ -112,7 +115,7 @@ class sparse_tensor : public sparse_expression<Format, tensor<T>> {
 
  private:
   static base canonical(coordinates places, tensor<T> values) {
-    values = make_canonical(places, std::move(values));
+    values = make_canonical(places, values);
     return {std::make_shared<const pattern>(std::move(places), values.device()), values};
   }
 };

@@ -11,7 +11,7 @@
 
 namespace vkx::detail::vulkan {
 
-class gpu_backend : public backend, public exit_guard::worker {
+class gpu_backend : public backend, public exit_guard::worker, private shader_runner {
  public:
   VKX_COLD explicit gpu_backend(context given) : context_(std::move(given)) {
     engine_.emplace(context_, retired_, kernels_compiled);
@@ -23,8 +23,6 @@ class gpu_backend : public backend, public exit_guard::worker {
     if (context_.can.has_float64) return context_.can.has_int64 ? "" : "shaderInt64";
     return context_.can.has_int64 ? "shaderFloat64" : "shaderFloat64 and shaderInt64";
   }
-
-  std::int64_t max_binding_bytes() const override { return context_.can.passes.max_binding_bytes; }
 
   std::shared_ptr<storage> allocate(std::size_t bytes) override {
     const std::uint64_t most = context_.can.max_allocation_bytes / binding_alignment * binding_alignment;
@@ -54,19 +52,15 @@ class gpu_backend : public backend, public exit_guard::worker {
   }
 
   bool run(const launch& work) override {
+    if (work.method != nullptr && work.method->on_gpu != nullptr) return work.method->on_gpu(*this, work);
     if (is_plain_copy(work)) {
       copy_bytes(*work.outputs[0], *work.inputs[0]);
       return true;
     }
     return run_in_passes(*this, work, context_.can.passes, [&](shader_plan& plan, const pass& whole) {
-      bool can_run = true;
-      for_each_piece(whole, context_.can.passes,
-                     [&](const pass& piece) { can_run = can_run && dispatch(plan, piece); });
-      return can_run;
+      return dispatch_in_pieces(plan, whole);
     });
   }
-
-  bool run_shader(const shader_job& job) override { return dispatch(job); }
 
   void wait_for_submitted() noexcept override { engine_->wait_for_submitted(); }
 
@@ -95,15 +89,24 @@ class gpu_backend : public backend, public exit_guard::worker {
     });
   }
 
-  /// Of a `shader_job`, or of a `shader_plan` and a piece of its pass.
-  bool dispatch(auto& subject, const auto&... piece) {
-    shader* code = nullptr;
-    gpu().step([&](device_lock& /*lock*/) {
-      code = gpu().shaders.find(subject);
-      if (code != nullptr) gpu().recorder.record(*code, subject, piece...);
+  VKX_COLD bool dispatch(const shader_job& job) override {
+    return dispatch_in_pieces(job, job_pass{&job, 0, job.items});
+  }
+
+  /// `subject` is a `shader_plan` or a `shader_job`.
+  template <class Pass>
+  bool dispatch_in_pieces(auto& subject, const Pass& whole) {
+    bool can_run = true;
+    for_each_piece(whole, context_.can.passes, [&](const Pass& piece) {
+      if (!can_run) return;
+      gpu().step([&](device_lock& /*lock*/) {
+        shader* const code = gpu().shaders.find(subject);
+        can_run = code != nullptr;
+        if (can_run) gpu().recorder.record(*code, subject, piece);
+      });
+      if (can_run) ++dispatches;
     });
-    if (code != nullptr) ++dispatches;
-    return code != nullptr;
+    return can_run;
   }
 
   VKX_COLD void throw_if_bad_index() {

@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "vkx/codegen/pass.hpp"
+#include "vkx/codegen/limits.hpp"
 #include "vkx/vulkan/dispatcher.hpp"
 
 namespace vkx::detail::vulkan {

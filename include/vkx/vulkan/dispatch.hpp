@@ -31,29 +31,27 @@ class dispatch_recorder {
       const allocation& place = spill.emplace(memory_.take(memory_role::staging, spill_bytes)).place;
       place.block->write(place.offset, array_ref(next_.arguments).from(pushed_words).bytes());
     }
-    bind_all(spill ? *spill : nothing_spilled_, next_.buffers);
+    bind_all(spill ? *spill : nothing_spilled_);
     std::optional<lease> bundle;
     if (!next_.bundled.empty())
       bind_bundle(
           bundle.emplace(memory_.take(memory_role::tensors, static_cast<std::uint64_t>(next_.bundle_bytes))));
-    dispatch(code, next_.arguments, next_.groups, next_.bytes_moved);
+    dispatch(code);
   }
 
-  void record(shader& code, const shader_job& job) {
-    next_.constants.clear();
-    next_.constants.push_back(job.variant);
-    bind_all(nothing_spilled_, job.buffers);
-    dispatch(code, job.arguments, job.groups, job.buffers[0].window.length());
+  void record(shader& code, const shader_job& /*job*/, const job_pass& work) {
+    next_.prepare(work);
+    bind_all(nothing_spilled_);
+    dispatch(code);
   }
 
  private:
   static constexpr std::int64_t spill_bytes = std::int64_t{4} * spilled_words;
 
-  void dispatch(shader& code, array_ref<const std::uint32_t> arguments, std::int64_t groups,
-                std::int64_t bytes_moved) {
-    dispatch_command work{code.name.c_str(), &code.layout, code.pipeline(next_.constants), groups};
-    std::copy_n(arguments.begin(), std::min(arguments.size(), work.pushed.size()), work.pushed.begin());
-    queue_.record(work, touches_, static_cast<std::uint64_t>(bytes_moved), ranges_);
+  void dispatch(shader& code) {
+    dispatch_command work{code.name.c_str(), &code.layout, code.pipeline(next_.constants), next_.groups};
+    std::copy_n(next_.arguments.begin(), work.pushed.size(), work.pushed.begin());
+    queue_.record(work, touches_, static_cast<std::uint64_t>(next_.bytes_moved), ranges_);
   }
 
   VKX_OUTLINE void bind(lease& memory, offset_range window, bool writes) {
@@ -61,11 +59,11 @@ class dispatch_recorder {
     touches_.push_back({&memory.used, writes});
   }
 
-  void bind_all(lease& spill, array_ref<const shader_job::buffer> buffers) {
+  void bind_all(lease& spill) {
     ranges_.clear();
     touches_.clear();
     bind(spill, {0, spill_bytes - 1}, false);
-    for (const shader_job::buffer& each : buffers) {
+    for (const bound_buffer& each : next_.buffers) {
       if (each.memory == nullptr && !bad_index)
         bad_index.emplace(memory_.take_zeros(sizeof(bad_index_report)));
       bind(each.memory == nullptr ? *bad_index : lease_of(*each.memory), each.window, each.is_written);
@@ -74,7 +72,7 @@ class dispatch_recorder {
 
   VKX_COLD void bind_bundle(lease& together) {
     std::int64_t filled = 0;
-    for (const shader_job::buffer& each : next_.bundled) {
+    for (const bound_buffer& each : next_.bundled) {
       lease& from = lease_of(*each.memory);
       memory_.copy(together, static_cast<std::uint64_t>(filled), from,
                    static_cast<std::uint64_t>(each.window.first), from.range(each.window).range);

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
 #include <optional>
 
+#include "vkx/core/box.hpp"
 #include "vkx/vulkan/lease.hpp"
 
 namespace vkx::detail::vulkan {
@@ -40,8 +40,7 @@ class memory_pool {
     }
     for (std::uint64_t roomy = block_bytes_;; roomy /= 2) {
       try {
-        memory_block& block =
-            *blocks_.push_back(std::make_unique<memory_block>(gpu_, role_, std::max(roomy, bytes)));
+        memory_block& block = *blocks_.push_back(box(new memory_block(gpu_, role_, std::max(roomy, bytes))));
         return {&block, block.buffer(), block.ranges.take(bytes).value(), bytes};
       } catch (const out_of_memory&) {
         if (roomy <= bytes) throw;
@@ -61,7 +60,7 @@ class memory_pool {
   }
 
  private:
-  using owned_block = std::unique_ptr<memory_block>;
+  using owned_block = box<memory_block>;
 
   const context& gpu_;
   memory_role role_;

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
-#include <memory>
 #include <string>
 
 #include "vkx/codegen/glsl_shader.hpp"
+#include "vkx/core/box.hpp"
 #include "vkx/vulkan/shader.hpp"
 
 namespace vkx::detail::vulkan {
@@ -32,8 +32,9 @@ class shader_cache {
 
   shader* find(const shader_job& job) {
     (key_ = bytes_of(&job.print, 1)) += bytes_of(&job.subject, 1);
+    for (const shader_job::operand& each : job.operands) key_ += each.is_written ? 'w' : 'r';
     if (const auto known = by_key_.find(key_); known != by_key_.end()) return known->second;
-    return by_key_[key_] = from_source("routine", job.print(job.subject), count_of(job.buffers));
+    return by_key_[key_] = from_source(job.name, job.print(job), count_of(job.operands));
   }
 
  private:
@@ -46,11 +47,11 @@ class shader_cache {
     spirv code = spirv_for(name, source.text);
     complete_precise(code);
     request_float_controls(code, can.float32, source.uses_float64 ? can.float64 : float_controls{});
-    while (layouts_.size() <= buffers) layouts_.push_back(nullptr);
-    std::unique_ptr<descriptor_layout>& layout = layouts_[buffers];
-    if (!layout) layout = std::make_unique<descriptor_layout>(gpu_, buffers);
+    while (layouts_.size() <= buffers) layouts_.push_back({});
+    box<descriptor_layout>& layout = layouts_[buffers];
+    if (!layout) layout = box(new descriptor_layout(gpu_, buffers));
     return by_source_[source.text] =
-               shaders_.push_back(std::make_unique<shader>(gpu_, disk_, name, code, *layout)).get();
+               shaders_.push_back(box(new shader(gpu_, disk_, name, code, *layout))).get();
   }
 
   /// The key holds the whole source, so another version of vkx shares an entry only if it prints the same.
@@ -72,8 +73,8 @@ class shader_cache {
   const context& gpu_;
   std::atomic<std::int64_t>& compilations_;
   disk_cache disk_;
-  small_vector<std::unique_ptr<descriptor_layout>> layouts_;  // by their number of buffers
-  small_vector<std::unique_ptr<shader>> shaders_;
+  small_vector<box<descriptor_layout>> layouts_;  // by their number of buffers
+  small_vector<box<shader>> shaders_;
   std::map<std::string, shader*> by_source_;
   std::map<std::string, shader*> by_key_;
   std::string key_;  // a member, so that a warm call allocates nothing

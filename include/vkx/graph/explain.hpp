@@ -1,0 +1,14 @@
+// Says what evaluating a graph would run.
+#pragma once
+
+#include <string>
+
+#include "vkx/graph/value.hpp"
+
+namespace vkx::detail {
+
+std::string explain_value(const graph_value& root);
+
+}  // namespace vkx::detail
+
+#include VKX_DEFINITIONS("vkx/graph/explain.ipp")

@@ -1,0 +1,35 @@
+// Slices, permutations and the other views that an `axis_map` describes; and their adjoint, which puts values
+// into such views of a new tensor. `concat` and `stack` are that too.
+#pragma once
+
+#include <cstdint>
+
+#include "vkx/core/axis_map.hpp"
+#include "vkx/graph/node.hpp"
+
+namespace vkx::detail {
+
+void strided_gradient(backward_step& turn);
+
+/// `map` is that of a view of shape `whole`, to which `input` broadcasts.
+graph_value strided(const graph_value& input, const shape& whole, const axis_map& map,
+                    gradient_rule rule = strided_gradient);
+
+/// A tensor, and the views of it that some parts fill. They do not overlap.
+struct placement {
+  domain whole;
+  small_vector<axis_map> parts;
+};
+
+enum class joining : std::uint8_t { along_axis, along_new_axis };
+
+placement plan_join(joining how, array_ref<const domain> parts, std::int64_t named_axis);
+
+/// Zeros where there is no part.
+graph_value placed(placement where, const value_list& parts);
+
+graph_value joined(joining how, const value_list& parts, std::int64_t axis);
+
+}  // namespace vkx::detail
+
+#include VKX_DEFINITIONS("vkx/primitives/strided.ipp")

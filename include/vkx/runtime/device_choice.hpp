@@ -1,0 +1,4 @@
+// Another name for devices.hpp, which programs may include.
+#pragma once
+
+#include "vkx/runtime/devices.hpp"
