@@ -4,7 +4,7 @@
 
 #include <vkx/vkx.hpp>
 
-#if (defined(USES_cpu) || defined(USES_compiled)) && (defined(VULKAN_HPP) || defined(SHADERC_SHADERC_H_))
+#if (defined(USES_cpu) || defined(USES_compiled)) && (defined(VULKAN_CORE_H_) || defined(SHADERC_SHADERC_H_))
 #error "this target must keep Vulkan-Hpp and shaderc out of the user's files"
 #endif
 

@@ -102,7 +102,8 @@ TEST_CASE_FIXTURE(bench, "the minimal device reports each limit that is broken")
   const auto reports_shader = [&](const std::string& declarations, std::string_view limit) {
     const spirv code = compile_glsl("#version 450\n" + declarations + "\nvoid main() { x[0] = 1; }");
     vk::ShaderModuleCreateInfo info;
-    info.setCode(code);
+    info.codeSize = 4 * code.size();
+    info.pCode = code.data();
     const owned<vk::ShaderModule> module(gpu, "", "", [&](auto* made) {
       return gpu.device.createShaderModule(&info, nullptr, made, gpu.calls);
     });

@@ -1,29 +1,41 @@
-// Vulkan-Hpp, used so that a program's own VULKAN_HPP_* settings do not matter: every call names its
-// dispatcher and takes the overload that returns a result code, and structs are filled member by member.
+// How vkx calls Vulkan-Hpp: every call names its dispatcher and returns a result code, and structs are filled
+// member by member.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
-#include <vulkan/vulkan.hpp>
 
 #include "vkx/core/error.hpp"
 #include "vkx/core/small_vector.hpp"
+#include "vkx/vulkan/lean_hpp.hpp"
 
 namespace vkx::detail::vulkan {
 
-namespace vk = ::VULKAN_HPP_NAMESPACE;
+namespace vk = ::vkx_vulkan_hpp;
 
 inline bool is_out_of_memory(vk::Result result) {
   return result == vk::Result::eErrorOutOfDeviceMemory || result == vk::Result::eErrorOutOfHostMemory ||
          result == vk::Result::eErrorTooManyObjects;
 }
 
+inline text name_of(vk::Result result) {
+  switch (result) {
+    case vk::Result::eErrorOutOfHostMemory: return "ErrorOutOfHostMemory";
+    case vk::Result::eErrorOutOfDeviceMemory: return "ErrorOutOfDeviceMemory";
+    case vk::Result::eErrorInitializationFailed: return "ErrorInitializationFailed";
+    case vk::Result::eErrorDeviceLost: return "ErrorDeviceLost";
+    case vk::Result::eErrorMemoryMapFailed: return "ErrorMemoryMapFailed";
+    case vk::Result::eErrorLayerNotPresent: return "ErrorLayerNotPresent";
+    case vk::Result::eErrorExtensionNotPresent: return "ErrorExtensionNotPresent";
+    case vk::Result::eErrorFeatureNotPresent: return "ErrorFeatureNotPresent";
+    case vk::Result::eErrorIncompatibleDriver: return "ErrorIncompatibleDriver";
+    case vk::Result::eErrorTooManyObjects: return "ErrorTooManyObjects";
+    default: return static_cast<int>(result);
+  }
+}
+
 [[noreturn]] VKX_COLD void refuse_result(vk::Result result, const char* call) {
-#ifdef VULKAN_HPP_NO_TO_STRING
-  const int cause = static_cast<int>(result);
-#else
-  const std::string cause = vk::to_string(result);
-#endif
+  const text cause = name_of(result);
   if (is_out_of_memory(result)) fail<out_of_memory>(call, cause);
   fail<device_error>(call, cause);
 }

@@ -13,6 +13,9 @@
 #include "vkx/expr/tensor.hpp"
 #include "vkx/vulkan/adopted_backend.hpp"
 
+// With the header-only target, a program may rely on this header for Vulkan-Hpp under its own settings.
+#include VKX_VULKAN_DEFINITIONS("vulkan/vulkan.hpp")
+
 namespace vkx {
 namespace detail {
 
