@@ -41,7 +41,7 @@ endforeach()
 
 add_library(vkx_shared_lu STATIC support/shared_lu.cpp)
 target_link_libraries(vkx_shared_lu PRIVATE vkx_test_support)
-foreach(name IN ITEMS linalg_det linalg_gradient linalg_hessian linalg_residual vulkan_limits)
+foreach(name IN ITEMS autodiff_edges expr_full_rank linalg_det linalg_gradient linalg_hessian linalg_residual vulkan_limits)
   target_link_libraries(${name} PRIVATE vkx_shared_lu)
 endforeach()
 
@@ -85,6 +85,7 @@ add_environment_test(software_driver software_driver VK_DRIVER_FILES=${drivers}/
 add_environment_test(named_device named_device)
 add_environment_test(exit exit_with_work_in_flight)
 add_environment_test(exit_from_another_thread exit_while_another_thread_has_work_in_flight)
+add_environment_test(fork fork OMP_NUM_THREADS=2)
 add_environment_test(endurance endurance)
 add_environment_test(huge more_than_2^31_elements)
 add_subdirectory(misuse)

@@ -55,3 +55,14 @@ DEVICE_TEST("nonzero lists indices in row-major order") {
   sparse.slice(range{1, 7, 5}, 299, range{0, 50, 49}).assign(true);
   CHECK_VALUES(vkx::nonzero(sparse), 1, 1, 6, 6, 299, 299, 299, 299, 0, 49, 0, 49);
 }
+
+DEVICE_TEST("a result that equals its operand still has storage of its own") {
+  const vkx::tensor<float> x = {{1, 2, 3}};
+  const vkx::lazy<float> same = x;
+  for (const vkx::tensor<float>& result : std::vector<vkx::tensor<float>>{
+           vkx::roll(x, 1, 0), vkx::roll(x, 3, 1), vkx::sum(x, 0), vkx::max(x, {}), vkx::cast<float>(x), +x,
+           vkx::concat({x}), vkx::stack({x}), vkx::stop_gradient(x), same, same.transpose(),
+           std::get<0>(vkx::vjp([](const auto& v) { return v; }, x, x))})
+    result += 1;
+  CHECK_VALUES(x, 1, 2, 3);
+}

@@ -70,3 +70,38 @@ TEST_CASE("glsl needs no driver, merges repeats, and holds no scalar's value") {
   CHECK_EQ(count(vkx::glsl(h + x * 1234.5F), "precise float"), 6);
   CHECK_EQ(vkx::cpu().stats().dispatches, before);
 }
+
+DEVICE_TEST("a map may have thousands of scalars, and new values compile nothing") {
+  const vkx::tensor<float> x = {0, 1};
+  const auto stepped = [&](float step) {
+    return vkx::map(
+        [step](auto h) {
+          for (int turn = 0; turn < 4200; ++turn) h = h + step;
+          return h;
+        },
+        x);
+  };
+  CHECK_VALUES(stepped(1), 4200, 4201);
+  const std::int64_t compiled = dev.stats().kernels_compiled;
+  CHECK_VALUES(stepped(2), 8400, 8401);
+  CHECK_EQ(dev.stats().kernels_compiled, compiled);
+}
+
+DEVICE_TEST("and they may all differ") {
+  const vkx::tensor<float> x = {0, 1};
+  const auto sampled = [&](float step) {
+    return vkx::map(
+        [step](auto h) {
+          for (int turn = 1; turn <= 5000; ++turn) {
+            const auto next = h + static_cast<float>(turn) * step;
+            if (turn % 1000 == 0) h = next;  // few are read, as lavapipe is slow to compile each load
+          }
+          return h;
+        },
+        x);
+  };
+  CHECK_VALUES(sampled(1), 15'000, 15'001);
+  const std::int64_t compiled = dev.stats().kernels_compiled;
+  CHECK_VALUES(sampled(2), 30'000, 30'001);
+  CHECK_EQ(dev.stats().kernels_compiled, compiled);
+}

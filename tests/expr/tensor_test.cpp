@@ -137,3 +137,10 @@ TEST_CASE("borrow shares the caller's memory") {
   CHECK_REFUSES(vkx::borrow(memory.data(), {3}, {1LL << 62}), vkx::shape_error, "overflow");
   CHECK_REFUSES(vkx::borrow(static_cast<float*>(nullptr), {1}), vkx::value_error, "null");
 }
+
+DEVICE_TEST("the message names the fault: memory, or a shape") {
+  const vkx::tensor<float> v = {1, 2};
+  CHECK_REFUSES(v.slice(0).broadcast_to({std::int64_t{1} << 40}).to_vector(), vkx::out_of_memory, "bytes");
+  const vkx::tensor<float> empty;
+  CHECK_REFUSES(empty += v, vkx::shape_error, "(0,)");
+}

@@ -146,3 +146,25 @@ TEST_CASE("explain lists each kernel, its ops and what it writes, and runs nothi
            "   fuses tanh / -\n"
            "   writes float32 (4, 8), 128 bytes, the result\n");
 }
+
+TEST_CASE("explain counts repeated ops, and takes parts, vectors and empty values") {
+  const auto x = vkx::ones<float>({3}, vkx::cpu());
+  value h = x;
+  for (int step = 0; step < 40; ++step) h = h * 0.5F + x;
+  CHECK_NE(vkx::explain(h).find("   fuses * (40 times) + (40 times)\n"), std::string::npos);
+  CHECK_NE(vkx::explain(vkx::concat({h, h})).find("12 bytes, part of the result\n"), std::string::npos);
+  CHECK_NE(vkx::explain(std::vector<value>{h, vkx::sum(h)}).find("4 bytes, a result\n"), std::string::npos);
+  CHECK_EQ(vkx::explain(value()), "nothing to run\n");
+}
+
+DEVICE_TEST("a loop of concat may start from a default value, on any device") {
+  const tensor<float> x = {1, 2};
+  CHECK_VALUES(vkx::concat({tensor<float>(), x}), 1, 2);
+  const auto twice = [](const value& part) {
+    value all;
+    for (int turn = 1; turn <= 2; ++turn) all = vkx::concat({all, value(part * turn)});
+    return all;
+  };
+  CHECK_VALUES(twice(x), 1, 2, 2, 4);
+  CHECK_VALUES(std::get<0>(vkx::grad(twice, x)), 3, 3);
+}

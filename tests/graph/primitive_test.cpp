@@ -1,17 +1,18 @@
-// A whole primitive, added from outside the library as docs/architecture.md describes: a shift of rows.
+// A whole primitive, added from outside the library as docs/architecture.md describes.
 #include "tests/support/test.hpp"
-#include "vkx/codegen/glsl_function.hpp"
+#include "vkx/codegen/job_source.hpp"
 
 namespace vkx::detail {
 namespace {
 
-/// Element `i` of each row moves to `i + places`, and zeros move in. It takes matrices of 4-byte elements.
-struct shift {
-  static constexpr auto name = "shift";
+/// Adds to each element of a matrix the one that lies `places` before it in its row, if there is one.
+struct echo {
+  static constexpr auto name = "echo";
 
+  const reducer* add;  ///< The op, for the element type.
   std::int64_t places;
 
-  bool operator==(const shift&) const = default;
+  bool operator==(const echo&) const = default;
 
   void run(step& turn) const {
     const view input = turn.input(0);
@@ -23,29 +24,35 @@ struct shift {
                                      .parameters = this});
   }
 
-  static std::int64_t places_of(const launch& work) {
-    return static_cast<const shift*>(work.parameters)->places;
+  template <class T>
+  void loop(const view& result, const view& input) const {
+    const std::int64_t length = input.extents[1];
+    auto* const to = reinterpret_cast<T*>(result.host_address());
+    const auto* const from = reinterpret_cast<const T*>(input.host_address());
+    share_elements(input.size, input.size, [&](std::int64_t first, std::int64_t end) {
+      for (std::int64_t i = first; i < end; ++i) {
+        const T* const own = from + i / length * input.strides[0] + i % length * input.strides[1];
+        const std::int64_t other = i % length - places;
+        to[i] = other >= 0 && other < length ? *own + own[-places * input.strides[1]] : *own;
+      }
+    });
   }
 
   static void on_cpu(const launch& work) {
-    const view& input = *work.inputs[0];
-    const std::int64_t length = input.extents[1];
-    auto* const to = reinterpret_cast<float*>(work.outputs[0]->host_address());
-    const auto* const from = reinterpret_cast<const float*>(input.host_address());
-    for (std::int64_t i = 0; i < input.size; ++i) {
-      const std::int64_t column = i % length - places_of(work);
-      to[i] = column >= 0 && column < length ? from[i / length * input.strides[0] + column * input.strides[1]]
-                                             : 0;
-    }
+    const auto& own = *static_cast<const echo*>(work.parameters);
+    own.add->type == dtype::float32 ? own.loop<float>(*work.outputs[0], *work.inputs[0])
+                                    : own.loop<double>(*work.outputs[0], *work.inputs[0]);
   }
 
   /// An item is a row, with an invocation for each element.
   static bool on_gpu(shader_runner& gpu, const launch& work) {
+    const auto& own = *static_cast<const echo*>(work.parameters);
     const view& input = *work.inputs[0];
     const std::array<shader_job::operand, 2> operands{{{work.outputs[0], true}, {&input, false}}};
-    const std::array arguments{input.extents[1], input.strides[1], places_of(work)};
+    const std::array arguments{input.extents[1], input.strides[1], own.places};
     return gpu.dispatch({.name = name,
                          .print = print,
+                         .subject = own.add,
                          .items = input.extents[0],
                          .invocations_each = input.extents[1],
                          .operands = operands,
@@ -53,53 +60,60 @@ struct shift {
   }
 
   static shader_source print(const shader_job& job) {
-    return {glsl_text::job_header(job, false) + R"(BINDING0 To { uint to[]; };
-BINDING1 From { uint from[]; };
+    const auto& add = *static_cast<const reducer*>(job.subject);
+    const int bytes = facts(add.type).bytes;
+    glsl_text::job_source source(job);
+    source.add_function("add", add.trace, {bytes, bytes}, {bytes});
+    return source.around(R"(BINDING0 To { WORDS0 to[]; };
+BINDING1 From { WORDS1 from[]; };
 layout(push_constant) uniform Arguments { int first[4], step[4], count, length, stride, places; };
 void main() {
-  int row = invocation() / length, column = invocation() % length - places;
+  int row = invocation() / length, column = invocation() % length, other = column - places;
   if (row >= count) return;
-  bool is_inside = column >= 0 && column < length;
-  to[first[0] + invocation()] = is_inside ? from[first[1] + row * step[1] + column * stride] : 0u;
+  int start = first[1] + row * step[1];
+  WORDS1 total = from[start + column * stride];
+  if (other >= 0 && other < length) add(total, from[start + other * stride], total);
+  to[first[0] + invocation()] = total;
 }
-)"};
+)");
   }
 
   static constexpr routine method{name, on_cpu, on_gpu};
 };
 
-graph_value shifted(const graph_value& input, std::int64_t places, gradient_rule rule) {
-  return result_of(make_node(shift{places}, *input, {&input, 1}, rule));
+graph_value echoed(const graph_value& input, const echo& how, gradient_rule rule) {
+  return result_of(make_node(how, *input, {&input, 1}, rule));
 }
 
-void shift_gradient(backward_step& turn) {
-  turn.send(turn.input(0), shifted(turn.gradient, -primitive_of<shift>(*turn.source).places, shift_gradient));
+void echo_gradient(backward_step& turn) {
+  const echo& own = primitive_of<echo>(*turn.source);
+  turn.send(turn.input(0), echoed(turn.gradient, {own.add, -own.places}, echo_gradient));
 }
 
-template <expression E, class = instruction_set>
-  requires std::same_as<value_type_t<E>, float>
-auto shift_rows(const E& source, std::int64_t places) {
-  if (source.rank() != 2)
-    fail<shape_error>(shift::name, "shape ", source.shape(), " is not that of a matrix");
-  return result_chain<float, E>(
-      shifted(forget(as_chain(source)), places, rule_if_needed<chain_t<E>, shift_gradient>));
+template <expression E, class T = value_type_t<E>, class = instruction_set>
+  requires std::floating_point<T>
+auto echo_rows(const E& source, std::int64_t places) {
+  if (source.rank() != 2) fail<shape_error>(echo::name, "shape ", source.shape(), " is not that of a matrix");
+  return result_chain<T, E>(echoed(forget(as_chain(source)), {&reducer_for<add_op, T>, places},
+                                   rule_if_needed<chain_t<E>, echo_gradient>));
 }
 
 }  // namespace
 }  // namespace vkx::detail
 
 using vkx::tensor;
-using vkx::detail::shift_rows;
+using vkx::detail::echo_rows;
 
 DEVICE_TEST("a new primitive runs, merges, explains itself, and has derivatives of any order") {
   const tensor<float> x = {{1, 2, 3}, {4, 5, 6}};
-  CHECK_VALUES(shift_rows(x * 2, 1) + 1, 1, 3, 5, 1, 9, 11);
-  CHECK_VALUES(shift_rows(x.transpose(), -1), 4, 0, 5, 0, 6, 0);
-  CHECK_EQ(test::dispatches_of(dev, [&] { vkx::eval(shift_rows(x, 1) + shift_rows(x, 1)); }), 2);
-  CHECK_NE(vkx::explain(shift_rows(x, 1)).find("1. shift over (2, 3)"), std::string::npos);
+  CHECK_VALUES(echo_rows(x * 2, 1) + 1, 3, 7, 11, 9, 19, 23);
+  CHECK_VALUES(echo_rows(x.transpose(), -1), 5, 4, 7, 5, 9, 6);
+  CHECK_VALUES(echo_rows(tensor<double>{{1, 0x1p-40}}, 1), 1.0, 1 + 0x1p-40);
+  CHECK_EQ(test::dispatches_of(dev, [&] { vkx::eval(echo_rows(x, 1) + echo_rows(x, 1)); }), 2);
+  CHECK_NE(vkx::explain(echo_rows(x, 1)).find("1. echo over (2, 3)"), std::string::npos);
   const auto slope = [](auto v) {
-    return std::get<0>(vkx::grad([](auto u) { return shift_rows(u, 1) * u; }, v));
+    return std::get<0>(vkx::grad([](auto u) { return echo_rows(u, 1) * u; }, v));
   };
-  CHECK_VALUES(slope(x), 2, 4, 2, 5, 10, 5);
-  CHECK_VALUES(std::get<0>(vkx::grad(slope, x)), 1, 2, 1, 1, 2, 1);
+  CHECK_VALUES(slope(x), 4, 8, 8, 13, 20, 17);
+  CHECK_VALUES(std::get<0>(vkx::grad(slope, x)), 3, 4, 3, 3, 4, 3);
 }

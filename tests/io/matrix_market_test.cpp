@@ -50,6 +50,25 @@ TEST_CASE("files as people save them") {
   CHECK_VALUES(load<int>("array real general", "1 1\n1.2e+01\n"), 12);
 }
 
+TEST_CASE("exponents past a type's range, and Fortran's without a letter") {
+  CHECK_VALUES(
+      load("array real general", "5 1\n1e-5000\n-1e-99999999999999999999\n0.15-100\n-0.15+101\n0e5000\n"), 0,
+      -0.0, 0.15e-100, -0.15e101, 0);
+  CHECK_REFUSES(load("array real general", "1 1\n1e5000\n"), vkx::io_error, "out of range");
+  CHECK_REFUSES(load("array real general", "1 1\n1.5-2.5\n"), vkx::io_error, "is not a number");
+  CHECK_REFUSES(load<int>("array real general", "1 1\n1e-5000\n"), vkx::io_error, "is not a whole number");
+}
+
+TEST_CASE("the sum of the entries at one place must fit") {
+  const std::string kind = "coordinate integer general";
+  const std::string words = "the entries at row 1, column 2 add up to a value that does not fit";
+  CHECK_REFUSES(load<std::int8_t>(kind, "1 2 2\n1 2 100\n1 2 100\n"), vkx::io_error, words);
+  CHECK_REFUSES(load<std::uint64_t>(kind, "1 2 2\n1 2 18446744073709551615\n1 2 1\n"), vkx::io_error, words);
+  CHECK_REFUSES(load<std::int64_t>(kind, "1 2 2\n1 2 -9223372036854775808\n1 2 -1\n"), vkx::io_error, words);
+  CHECK_REFUSES(load<float>("coordinate real general", "1 2 2\n1 2 3e38\n1 2 3e38\n"), vkx::io_error, words);
+  CHECK_VALUES(load<std::int8_t>(kind, "1 2 3\n1 2 100\n1 2 100\n1 2 -90\n"), 0, 110);
+}
+
 TEST_CASE("a line may end anywhere in the parts that are read at a time") {
   constexpr int entries = 70'000;
   for (const std::string ending : {"\n", "\r\n", "\r"}) {

@@ -118,7 +118,8 @@ TEST_CASE("a bad file is refused with its path and the cause") {
   };
   const std::string good = npy(dictionary("<f4", "(1,)"), "abcd");
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"PK\3\4 an archive", "not a .npy file"},
+      {"PK\3\4 an archive", "this is a ZIP archive"},
+      {"1, 2, 3, 4, 5", "not a .npy file"},
       {npy(dictionary("<f4", "()"), "abcd", 4), "version 4.0"},
       {"\x93NUMPY\2\0\xff\xff\xff\xff"s, "4294967295 bytes"},
       {npy(dictionary("<f4", "(1000000000000,)"), "abcd"), "needs 4000000000000 bytes, but 4 remain"},

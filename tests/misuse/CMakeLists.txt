@@ -8,10 +8,9 @@ set_tests_properties(misuse_header PROPERTIES FIXTURES_SETUP misuse)
 # Each case of cases.cpp must fail to compile, and the first error must give this reason.
 function(refuses case reason)
   add_test(NAME misuse_${case}
-           COMMAND ${CMAKE_CXX_COMPILER} ${flags} -fsyntax-only -include ${header} -D${case} ${CMAKE_CURRENT_SOURCE_DIR}/cases.cpp)
+           COMMAND ${CMAKE_CXX_COMPILER} ${flags} -fsyntax-only -Wfatal-errors -include ${header} -D${case} ${CMAKE_CURRENT_SOURCE_DIR}/cases.cpp)
   set_tests_properties(misuse_${case} PROPERTIES FIXTURES_REQUIRED misuse
-                                                 PASS_REGULAR_EXPRESSION "error: static[^\n]*${reason}"
-                                                 FAIL_REGULAR_EXPRESSION "error: .*error: static[^\n]*${reason}")
+                                                 PASS_REGULAR_EXPRESSION "error: [^\n]*${reason}")
 endfunction()
 
 refuses(wrong_element_type "vkx::operator<< does not take this element type")
@@ -25,3 +24,12 @@ refuses(eval_inside_grad "would drop its gradient")
 refuses(nested_gradient "pass lazy<T>")
 refuses(determinant_of_integers "cast the matrix first")
 refuses(cosine_of_sparse "this op does not map 0 to 0")
+refuses(assign_to_a_view "use_assign_to_write_elements")
+refuses(number_to_a_view "use_assign_to_write_elements")
+refuses(expression_in_if "use .item")
+refuses(reassigned_expression "declare it as vkx::lazy<T>")
+refuses(reassigned_inside_grad "declare it as vkx::lazy<T>")
+refuses(unlike_parts "stack<T>")
+refuses(slice_by_mask "vkx::nonzero")
+refuses(std_inside_map "such as vkx::exp")
+refuses(number_from_a_sum "use_item_for_a_number")

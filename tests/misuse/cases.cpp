@@ -25,5 +25,29 @@ int main() {
   vkx::det(vkx::eye<int>(2));
 #elif defined(cosine_of_sparse)
   vkx::cos(vkx::to_coo(x));
+#elif defined(assign_to_a_view)
+  x.slice(0) = x.slice(1);
+#elif defined(number_to_a_view)
+  x.slice(0) = 5.F;
+#elif defined(expression_in_if)
+  if (vkx::all(x > 0)) return 1;
+#elif defined(reassigned_expression)
+  auto e = x * 2;
+  e = e + x;
+#elif defined(reassigned_inside_grad)
+  vkx::grad(
+      [](auto h) {
+        h = vkx::tanh(h);
+        return h;
+      },
+      x);
+#elif defined(unlike_parts)
+  const auto refused = vkx::stack({x, x * 2});
+#elif defined(slice_by_mask)
+  const auto refused = x.slice(x > 1);
+#elif defined(std_inside_map)
+  const auto refused = vkx::map([](auto value) { return std::exp(value); }, x);
+#elif defined(number_from_a_sum)
+  const float refused = vkx::sum(x);
 #endif
 }

@@ -1,5 +1,7 @@
 // Each case needs a process and an environment of its own, which tests/CMakeLists.txt gives it.
 #include <malloc.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -89,6 +91,29 @@ TEST_CASE("exit_while_another_thread_has_work_in_flight") {
     std::this_thread::sleep_for(std::chrono::hours(1));
   }).detach();
   CHECK_EQ(result.get(), 1);
+}
+
+TEST_CASE("fork") {
+  const auto x = vkx::ones<float>({1 << 22}, vkx::cpu());
+  const auto threaded_total = [&] { return vkx::sum(vkx::eval(x + x)).item(); };
+  CHECK_EQ(threaded_total(), 1 << 23);
+  outlives_main = vkx::ones<float>({1 << 20}, vkx::vulkan());
+  outlives_main += 1;
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);  // so that a hang fails
+    const auto is_refused = [](const std::function<void()>& use) {
+      return test::message_of<vkx::device_error>(use).find("a child of fork") != std::string::npos;
+    };
+    const bool is_right = threaded_total() == 1 << 23 && is_refused([] { outlives_main += 1; }) &&
+                          is_refused([] { outlives_main.to_vector(); }) &&
+                          is_refused([] { vkx::zeros<float>({1}, vkx::vulkan()); });
+    std::exit(is_right ? 0 : 1);  // with the destructors, which must not wait either
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK_EQ(status, 0);
+  CHECK_EQ(outlives_main.slice(5).item(), 2);
 }
 
 TEST_CASE("endurance") {

@@ -55,3 +55,14 @@ TEST_CASE("freed ranges merge with both neighbours") {
   CHECK(block.is_all_free());
   CHECK(block.take(30) == 0U);
 }
+
+TEST_CASE("a request takes the smallest range with room") {
+  free_ranges block(100);
+  CHECK(block.take(100) == 0U);
+  block.give_back(0, 30);
+  block.give_back(40, 10);
+  block.give_back(60, 20);
+  CHECK(block.take(15) == 60U);
+  CHECK(block.take(10) == 40U);
+  CHECK(block.take(5) == 75U);
+}

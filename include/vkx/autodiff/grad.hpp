@@ -50,6 +50,9 @@ class differentiation<IsLazy, Function, std::index_sequence<I...>, A...> {
 
   using variables =
       std::tuple<decltype(variable_for<I>(std::declval<backward_pass&>(), std::declval<A>()))...>;
+  static_assert(std::is_invocable_v<Function&, std::tuple_element_t<I, variables>...>,
+                "the function cannot take these arguments: each parameter must be auto, or a lazy<T> of its "
+                "argument's element type");
   using returned =
       std::remove_cvref_t<std::invoke_result_t<Function&, std::tuple_element_t<I, variables>...>>;
   static_assert(has_values<returned>, "the function to differentiate must return an expression");

@@ -17,6 +17,7 @@ class joint_domain {
  public:
   joint_domain() = default;
   explicit joint_domain(const domain* of_input) : joint_(of_input) {}
+  joint_domain(const domain& whole, array_ref<const graph_value> inputs);
 
   /// Null if there are only scalars.
   const domain* get() const { return joint_; }
@@ -85,16 +86,16 @@ void join_packs(Pack& all, const char* operation, Parts&&... parts) {
   (append_to(inputs, std::forward<Parts>(parts).inputs), ...);
 }
 
-/// Replaces each distinct input by `change` of it.
+/// Replaces each distinct input by `change` of it, which broadcasts to `whole`.
 template <class Pack, class Change>
-Pack with_each_input(const Pack& given, const Change& change) {
+Pack with_each_input(const Pack& given, const domain& whole, const Change& change) {
   Pack changed{{}, given.scalars, given.functions, {}};
   for (std::size_t i = 0; i != Pack::input_count; ++i) {
     std::size_t first = 0;
     while (given.inputs[first].get() != given.inputs[i].get()) ++first;
     changed.inputs[i] = first < i ? changed.inputs[first] : change(given.inputs[i]);
-    changed.space.add("view", joint_domain(changed.inputs[i].get()));
   }
+  changed.space = joint_domain(whole, changed.inputs);
   return changed;
 }
 

@@ -8,6 +8,7 @@
 #include "vkx/cpu/fold.hpp"
 #include "vkx/ops/arithmetic.hpp"
 #include "vkx/ops/basic.hpp"
+#include "vkx/ops/reduction_steps.hpp"
 #include "vkx/primitives/reduce.hpp"
 
 namespace vkx::detail {
@@ -15,7 +16,9 @@ namespace vkx::detail {
 template <class Op, class T>
 inline constexpr T identity_of = [] {
   using limits = std::numeric_limits<T>;
-  if constexpr (std::same_as<Op, minimum_op>) {
+  if constexpr (std::same_as<Op, first_best_op>) {
+    return position{~0U, 0};
+  } else if constexpr (std::same_as<Op, minimum_op>) {
     return limits::has_infinity ? limits::infinity() : limits::max();
   } else if constexpr (std::same_as<Op, maximum_op>) {
     return limits::has_infinity ? -limits::infinity() : limits::min();
@@ -28,7 +31,8 @@ template <class Op>
 inline constexpr const char* fold_name = std::same_as<Op, add_op>        ? "sum"
                                          : std::same_as<Op, multiply_op> ? "prod"
                                          : std::same_as<Op, minimum_op>  ? "min"
-                                                                         : "max";
+                                         : std::same_as<Op, maximum_op>  ? "max"
+                                                                         : Op::name;
 
 inline namespace VKX_ISA {
 

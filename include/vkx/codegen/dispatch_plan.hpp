@@ -55,10 +55,6 @@ class dispatch_plan {
   void prepare(const shader_plan& shader, const pass& work, const pass_limits& limits) {
     layout_ = shader.layout();
     const int words = layout_.outer_axis(work.plan.rank() - 1);
-    if (words > pushed_words + spilled_words) {
-      fail<device_error>("eval",
-                         "the expression has too many operands for one shader; evaluate a part of it first");
-    }
     arguments.clear();
     arguments.resize(static_cast<std::size_t>(std::max(words, pushed_words)));
     std::copy(shader.scalar_words.begin(), shader.scalar_words.end(),

@@ -12,7 +12,6 @@
 #include <string_view>
 
 #include "vkx/codegen/program.hpp"
-#include "vkx/core/shader_job.hpp"
 
 namespace vkx::detail::glsl_text {
 
@@ -106,24 +105,6 @@ uint multiply_high(uint a, uint b) { uint high, low; umulExtended(a, b, high, lo
         uses_int64 ? "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n" : ""},
        {"size", workgroup_size},
        {"shuffle_extension", shuffles ? "#extension GL_KHR_shader_subgroup_shuffle : require\n" : ""}});
-}
-
-/// `BINDINGk` starts the declaration of a job's operand `k`, and `WRITESk` says whether it is written. So a
-/// shader can write only what the host puts barriers round.
-VKX_COLD std::string job_header(const shader_job& job, bool uses_int64) {
-  std::string source = header(uses_int64, static_cast<std::uint32_t>(job.workgroup_size));
-  source +=
-      "int invocation() { return workgroup() * int(gl_WorkGroupSize.x) + int(gl_LocalInvocationID.x); }\n";
-  for (std::size_t k = 0; k < job.operands.size(); ++k) {
-    const bool is_written = job.operands[k].is_written;
-    source +=
-        fill("#define BINDING$k layout(binding = $binding) ${access}buffer\n#define WRITES$k $is_written\n",
-             {{"k", k},
-              {"binding", k + 1},
-              {"access", is_written ? "" : "readonly "},
-              {"is_written", is_written ? 1 : 0}});
-  }
-  return source;
 }
 
 template <std::floating_point Number>

@@ -19,7 +19,7 @@ class shader_printer {
  public:
   /// Operands beyond the limit on buffers share the last binding.
   VKX_COLD shader_printer(shader_plan& plan, const pass_limits& limits)
-      : plan_(plan), code_(plan.traced()), layout_(plan.layout()), limits_(limits) {
+      : plan_(plan), code_(plan.traced()), layout_(plan.layout()), limits_(limits.for_operands(plan)) {
     for (const view* output : plan.work.outputs)
       output_bytes_.push_back(output->memory ? output->element_bytes() : 0);
     for (const view* input : plan.inputs) input_bytes_.push_back(input->element_bytes());
@@ -78,6 +78,14 @@ class shader_printer {
     return lines;
   }
 
+  VKX_COLD std::string spilled() const {
+    return plan_.has_argument_table()
+               ? fill("layout(binding = $last) readonly buffer Spilled { uvec4 spilled[]; };",
+                      {{"last", first_storage_binding + limits_.bindings(plan_)}})
+               : fill("layout(binding = 0) uniform Spilled { uvec4 spilled[$count]; };",
+                      {{"count", spilled_words / 4}});
+  }
+
   VKX_COLD std::string preamble() const {
     return header(uses_int64(), workgroup_size, shuffles()) +=
            fill(R"(layout(constant_id = $outer_axes) const int outer_axes = 0;
@@ -87,7 +95,7 @@ layout(constant_id = $team) const int team = 0;  // how many invocations fold a 
 const uint aligned = $aligned, repeated = $repeated;
 
 layout(push_constant) uniform Pushed { uint pushed[$pushed]; };
-layout(binding = 0) uniform Spilled { uvec4 spilled[$spilled]; };
+$spilled
 uint argument(int i) {
   uint near = pushed[min(i, $pushed - 1)], far = spilled[max(i - $pushed, 0) >> 2][i & 3];
   return i < $pushed ? near : far;
@@ -104,7 +112,7 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
                  {"aligned", static_cast<int>(access::aligned)},
                  {"repeated", static_cast<int>(access::repeated)},
                  {"pushed", pushed_words},
-                 {"spilled", spilled_words / 4}});
+                 {"spilled", spilled()}});
   }
 
   VKX_COLD std::string operand_functions() const {

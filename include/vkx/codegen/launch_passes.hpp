@@ -47,9 +47,10 @@ VKX_COLD bool run_output_groups(backend& executor, const launch& work, std::size
 /// Calls `run_pass(shader_plan&, const pass&)`, which returns false if the device cannot run that shader, and
 /// leaves any further launches to `executor`. The user's lambdas run here, so hold no lock.
 template <class RunPass>
-bool run_in_passes(backend& executor, const launch& work, const pass_limits& limits,
+bool run_in_passes(backend& executor, const launch& work, const pass_limits& device,
                    const RunPass& run_pass) {
   shader_plan shader(work);
+  const pass_limits limits = device.for_operands(shader);
   if (!limits.binds_tables(shader)) return false;
   const int room = limits.operand_bindings(shader);
   if (shader.buffers() > room && std::ssize(shader.outputs) >= room) {

@@ -16,6 +16,13 @@ struct pass_limits {
   std::int64_t max_invocations = std::int64_t{1} << 28;  ///< Keeps a dispatch short of any watchdog.
   bool has_subgroup_shuffle = false;                     ///< In compute shaders.
 
+  /// What is left for the operands of a shader. A table of arguments takes the binding after theirs.
+  pass_limits for_operands(const shader_plan& shader) const {
+    pass_limits left = *this;
+    left.max_buffers -= shader.has_argument_table() ? 1 : 0;
+    return left;
+  }
+
   /// A shader with look-ups gives its first binding to the `bad_index_report`.
   static int report_bindings(const shader_plan& shader) { return shader.look_ups() > 0 ? 1 : 0; }
   int operand_bindings(const shader_plan& shader) const { return max_buffers - report_bindings(shader); }

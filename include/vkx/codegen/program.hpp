@@ -54,6 +54,23 @@ class program {
     return known;
   }
 
+  /// Gives equal scalar words one place, unless more than `most` would still be left.
+  VKX_COLD void merge_equal_scalars(std::size_t most) {
+    program distinct;
+    small_vector<value_id> places;
+    for (const std::uint32_t word : scalar_words)
+      places.push_back(
+          distinct.add({.what = instruction::form::constant, .type = dtype::uint32, .literal = word}));
+    if (distinct.code.size() > most) return;
+    scalar_words.clear();
+    for (const instruction& each : distinct.code)
+      scalar_words.push_back(static_cast<std::uint32_t>(each.literal));
+    for (instruction& step : code) {
+      if (step.what == instruction::form::scalar)
+        step.literal = static_cast<std::uint64_t>(places[step.literal]);
+    }
+  }
+
   const instruction& operator[](value_id id) const { return code[static_cast<std::size_t>(id)]; }
 
   bool uses(dtype type) const {

@@ -105,6 +105,8 @@ class shader_plan {
       const array_ref<const int> places(places_.data(), places_.size());
       work.code->trace(code, {places.first(work.inputs.size()), places.from(work.inputs.size()),
                               work.functions.data(), work.code->stages});
+      // A driver may take minutes over thousands of loads, and a loop in `map` repeats few values.
+      if (code.scalar_words.size() > spilled_words) code.merge_equal_scalars(spilled_words / 2);
       return code;
     }
     code.outputs.resize(1);
@@ -121,6 +123,12 @@ class shader_plan {
     return {static_cast<int>(outputs.size() + inputs.size() + gathers.size()),
             static_cast<int>(scalar_words.size()), static_cast<int>(positions),
             static_cast<int>(gathers.size()), work.fold != nullptr};
+  }
+
+  /// Whether the arguments might not fit a uniform buffer, and so take a storage buffer.
+  bool has_argument_table() const {
+    const std::size_t operands = outputs.size() + inputs.size() + gathers.size();
+    return scalar_words.size() + (max_rank + 4) * (operands + 2) > spilled_words;
   }
 
   int look_ups() const {

@@ -101,6 +101,9 @@ class storage {
     if (owner_ != nullptr) owner_->bytes_in_use -= bytes_;
   }
 
+  /// 0 if it is lent.
+  std::int64_t bytes() const { return bytes_; }
+
   std::byte* host = nullptr;  ///< Null except on the CPU.
   bool read_only = false;
   /// Whether a shader may read to the end of a group of four elements.

@@ -15,8 +15,12 @@ namespace detail {
 template <int ExponentBits>
 class short_float;
 
-/// The element of a tensor without storage: its own 64-bit offset, as two 32-bit words.
-struct position {};
+/// Two 32-bit words, which need no 64-bit feature of a device. The element of a tensor without storage is
+/// one: its own offset.
+struct position {
+  std::uint32_t low;
+  std::uint32_t high;
+};
 
 }  // namespace detail
 

@@ -68,6 +68,8 @@ std::string join(std::initializer_list<text> pieces);
 /// "<operation>: <pieces>".
 VKX_RARE std::string error_message(text operation, std::initializer_list<text> pieces);
 
+[[noreturn]] VKX_RARE void refuse_host_bytes(std::uint64_t bytes);
+
 template <class Error>
 [[noreturn]] VKX_COLD void throw_error(text operation, std::initializer_list<text> pieces) {
   throw Error(error_message(operation, pieces));

@@ -41,6 +41,10 @@ VKX_DEFINITION std::string join(std::initializer_list<text> pieces) {
   return joined;
 }
 
+VKX_DEFINITION void refuse_host_bytes(std::uint64_t bytes) {
+  fail<out_of_memory>("allocate", "the host has no room for ", bytes, " bytes");
+}
+
 VKX_DEFINITION std::string error_message(text operation, std::initializer_list<text> pieces) {
   std::string message = join({operation, ": "});
   append_all(message, pieces);

@@ -36,7 +36,8 @@ struct shader_job {
   };
 
   const char* name;
-  /// These identify the shader, with which operands are written. `print` is called the first time only.
+  /// These identify the shader, with each operand's type and whether it is written. `print` is called the
+  /// first time only.
   shader_source (*print)(const shader_job&);
   const void* subject = nullptr;
   std::uint32_t variant = 0;  ///< Specialization constant 0.

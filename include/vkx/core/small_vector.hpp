@@ -14,7 +14,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "vkx/core/config.hpp"
+#include "vkx/core/error.hpp"
 
 namespace vkx::detail {
 
@@ -60,7 +60,8 @@ class untyped_vector {
  private:
   VKX_OUTLINE void grow(std::size_t count, std::size_t bytes_each, move_function move) {
     const std::size_t capacity = count > 2 * capacity_ ? count : 2 * capacity_;
-    auto* const grown = static_cast<std::byte*>(::operator new(capacity* bytes_each));
+    auto* const grown = static_cast<std::byte*>(::operator new(capacity* bytes_each, std::nothrow));
+    if (grown == nullptr) refuse_host_bytes(capacity * bytes_each);
     if (move != nullptr) {
       for (std::size_t at = 0; at < size_ * bytes_each; at += bytes_each)
         move(grown + at, static_cast<std::byte*>(first_) + at);

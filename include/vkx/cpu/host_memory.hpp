@@ -45,7 +45,7 @@ class host_pool {
       release_oldest(kept_bytes_);
       block = fresh(bytes);
     }
-    if (block == nullptr) fail<out_of_memory>("allocate", "the host has no room for ", wanted, " bytes");
+    if (block == nullptr) refuse_host_bytes(wanted);
     if (is_pooled(bytes)) used_bytes_ += bytes;
     return block;
   }

@@ -18,7 +18,7 @@ struct in_memory {
 
   VKX_INLINE static V load(const void* first, std::int64_t index = 0) {
     const std::byte* const at = static_cast<const std::byte*>(first) + index * std::int64_t{sizeof(T)};
-    if constexpr (complex_element<T>) {
+    if constexpr (paired_element<T>) {
       const auto parts = Family::template load_pair<typename V::part>(at);
       return {parts[0], parts[1]};
     } else {
@@ -41,6 +41,8 @@ struct in_memory {
   VKX_INLINE static V repeat(const T& value) {
     if constexpr (complex_element<T>) {
       return {value.real(), value.imag()};
+    } else if constexpr (paired_element<T>) {
+      return {value.low, value.high};
     } else {
       return value;
     }
@@ -48,8 +50,9 @@ struct in_memory {
 
   VKX_INLINE static void store(void* first, std::int64_t index, const V& x) {
     std::byte* const at = static_cast<std::byte*>(first) + index * std::int64_t{sizeof(T)};
-    if constexpr (complex_element<T>) {
-      Family::store_pair(at, x.re, x.im, false);
+    if constexpr (paired_element<T>) {
+      const auto& [first_part, second_part] = x;
+      Family::store_pair(at, first_part, second_part, false);
     } else {
       Family::template store<T>(at, x, false);
     }
@@ -71,12 +74,12 @@ struct in_memory {
   }
 
  private:
-  using part = lanes_of<real_t<T>, Family>;
-  static constexpr std::size_t part_count = complex_element<T> ? 2 : 1;
+  using part = lanes_of<std::conditional_t<std::same_as<T, position>, std::uint32_t, real_t<T>>, Family>;
+  static constexpr std::size_t part_count = paired_element<T> ? 2 : 1;
 
   template <std::size_t Count>
   VKX_INLINE static std::array<V, Count / part_count> from_parts(const std::array<part, Count>& given) {
-    if constexpr (complex_element<T>) {
+    if constexpr (paired_element<T>) {
       std::array<V, Count / 2> fields;
       VKX_UNROLL
       for (std::size_t i = 0; i < fields.size(); ++i) fields[i] = {given[2 * i], given[2 * i + 1]};

@@ -10,6 +10,7 @@
 #include <omp.h>
 #endif
 
+#include "vkx/core/forks.hpp"
 #include "vkx/cpu/threads.hpp"
 
 namespace vkx::detail {
@@ -17,7 +18,8 @@ namespace vkx::detail {
 VKX_DEFINITION void run_in_parallel(std::int64_t count, [[maybe_unused]] std::int64_t pieces,
                                     const void* work, void (*call)(const void*, std::int64_t, std::int64_t)) {
 #ifdef _OPENMP
-  if (omp_in_parallel() == 0) {
+  static const process_bound team;
+  if (omp_in_parallel() == 0 && !team.is_inherited()) {
     std::exception_ptr failure;
     std::array<std::atomic<std::uint16_t>, 256> taken{};
 #pragma omp parallel

@@ -99,7 +99,7 @@ class direct_launch {
 template <class... Chains>
 value_list forget_together(const domain& space, const Chains&... sources) {
   if constexpr (mere_copy<Chains...>) {
-    return {sources.arguments.inputs[0]...};
+    return {forget(sources)...};
   } else {
     const shared_node made = elementwise_node(kernel_for<body_of<Chains...>>, space, {sources.arguments...});
     int output = 0;

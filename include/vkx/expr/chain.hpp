@@ -16,6 +16,10 @@ namespace vkx::detail {
 template <class Formula>
 using pack_for = argument_pack<Formula::uses.inputs, Formula::uses.scalars, Formula::uses.functions>;
 
+// An implicit conversion could say this, but would make overloads ambiguous. So the name says it, in the
+// compiler's own message for `float f = sum(x)`.
+namespace use_item_for_a_number {
+
 template <class Formula, class Inputs>
 struct chain : expression_members<chain<Formula, Inputs>, typename Formula::value_type> {
   using formula = Formula;
@@ -30,7 +34,19 @@ struct chain : expression_members<chain<Formula, Inputs>, typename Formula::valu
   explicit chain(const char* operation, Parts&&... parts) {
     join_packs(arguments, operation, std::forward<Parts>(parts)...);
   }
+
+  template <operand Other>
+    requires(!std::same_as<Other, chain>)
+  void operator=(const Other& /*other*/) {
+    static_assert(
+        never<Other>,
+        "each expression has a type of its own: to reassign a variable, declare it as vkx::lazy<T>");
+  }
 };
+
+}  // namespace use_item_for_a_number
+
+using use_item_for_a_number::chain;
 
 template <class Formula, class Inputs>
 const domain& space_of(const chain<Formula, Inputs>& source) {
@@ -106,7 +122,7 @@ template <class Formula, class Inputs>
 graph_value forget(const chain<Formula, Inputs>& source) {
   using T = compute_t<typename Formula::value_type>;
   if constexpr (bare_input<Formula>) {
-    return source.arguments.inputs[0];
+    return broadcast(source.arguments.inputs[0], space_of(source));
   } else if constexpr (Inputs::from == origin::lazy) {
     return elementwise_value(kernel_of<Formula>, space_of(source), source.arguments, op_by_op_rule<Formula>,
                              &gradient_code_for<T>);
@@ -122,8 +138,8 @@ graph_value forget(const chain<Formula, Inputs>& source) {
 template <class Formula, class Inputs>
 auto stopped(const chain<Formula, Inputs>& source) {
   if constexpr (Inputs::moves) {
-    return chain<Formula, typename Inputs::stopped>(
-        with_each_input(source.arguments, [](const graph_value& input) { return stopped(input); }));
+    return chain<Formula, typename Inputs::stopped>(with_each_input(
+        source.arguments, space_of(source), [](const graph_value& input) { return stopped(input); }));
   } else {
     return source;
   }

@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <memory>
+#include <new>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -69,7 +70,7 @@ class expression_members : public expression_base {
     }
   }
 
-  std::vector<T> to_vector() const {
+  std::vector<T> to_vector() const try {
     const auto count = static_cast<std::size_t>(size());
     if constexpr (std::same_as<T, bool>) {
       const view flags =
@@ -82,6 +83,8 @@ class expression_members : public expression_base {
       copy_to_new(values.data());
       return values;
     }
+  } catch (const std::bad_alloc&) {
+    refuse_host_bytes(static_cast<std::uint64_t>(size()) * sizeof(T));
   }
 
   T item() const {
@@ -112,6 +115,23 @@ class expression_members : public expression_base {
   template <std::convertible_to<slice_item>... Items>
   auto slice(const Items&... items) const {
     return mapped(slice_map(shape(), std::array<slice_item, sizeof...(Items)>{items...}));
+  }
+
+  template <class... Items>
+    requires(operand<Items> || ...)
+  const Derived& slice(const Items&... /*items*/) const {
+    static_assert(never<Items...>,
+                  "slice takes integers and ranges: for indices use vkx::take, and for a mask vkx::nonzero "
+                  "or vkx::where");
+    return self();
+  }
+
+  template <std::same_as<bool> Bool>
+  explicit operator Bool() const {
+    static_assert(never<Bool>,
+                  "an expression is no truth value: use .item(), after vkx::all or vkx::any if it has "
+                  "several elements");
+    return false;
   }
 
   /// The values, for the host to look at. A lazy value allows that while it is being differentiated.

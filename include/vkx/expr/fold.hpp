@@ -15,11 +15,14 @@ namespace vkx::detail {
 
 inline namespace VKX_ISA {
 
-/// Ties for the minimum or the maximum share the gradient equally.
+/// Ties for the minimum or the maximum share the gradient equally. They are found once and stored: a later
+/// kernel might fall back to the CPU, whose last bits differ.
 template <class T, origin From>
 void extreme_gradient(backward_step& turn) {
-  const auto is_extreme = apply_op<matches_op>(rule_operand<T, origin::graph>(turn.input(0)),
-                                               rule_operand<T, origin::graph>(turn.result));
+  const auto matches = apply_op<matches_op>(rule_operand<T, origin::graph>(turn.input(0)),
+                                            rule_operand<T, origin::graph>(turn.result));
+  const auto is_extreme =
+      leaf<input<typename decltype(matches)::value_type, origin::graph>>(in_storage(forget(matches)));
   const graph_value ties =
       summed_to(forget(as_type<T>(is_extreme)), turn.result->extents, *turn.result->gradients);
   const auto share =
@@ -34,7 +37,7 @@ graph_value products_of_others(const graph_value& rows, const graph_value& outer
   const std::int64_t length = rows->extents[1];
   if (length == 1) return outer;
   const auto columns = [](const graph_value& matrix, std::int64_t start, std::int64_t stop) {
-    return strided(matrix, matrix->extents,
+    return strided(matrix,
                    slice_map(matrix->extents, std::array<slice_item, 2>{range{}, range{start, stop}}));
   };
   const auto times = [](const graph_value& a, const graph_value& b) {
@@ -63,12 +66,11 @@ void product_gradient(backward_step& turn) {
       order.push_back(axis);
     }
   }
-  const graph_value turned = strided(x, x->extents, permute_map(x->extents, order));
+  const graph_value turned = strided(x, permute_map(x->extents, order));
   const std::int64_t rows = turn.result->size;
   const graph_value others = products_of_others<T, From>(reshaped(turned, {rows, x->size / rows}),
                                                          reshaped(turn.gradient, {rows, 1}));
-  turn.send(turn.input(0), strided(reshaped(others, turned->extents), turned->extents,
-                                   permute_map(turned->extents, undone)));
+  turn.send(turn.input(0), strided(reshaped(others, turned->extents), permute_map(turned->extents, undone)));
 }
 
 }  // namespace VKX_ISA

@@ -21,31 +21,45 @@ inline int spanning_axis(const domain& input, const domain& whole, int axis) {
 template <class Chain>
 auto rolled_chain(const Chain& source, std::int64_t shift, std::int64_t named_axis) {
   const int axis = checked_axis("roll", named_axis, source.rank());
-  return view_of_inputs<origin::graph>(source, [&](const graph_value& input) {
+  return view_of_inputs<origin::graph>(source, space_of(source), [&](const graph_value& input) {
     const int own = spanning_axis(*input, space_of(source), axis);
     return own < 0 ? input : rolled(input, {own, shift}, rule_if_needed<Chain, roll_gradient>);
   });
 }
 
-/// An input that is broadcast along the axis needs no look-up, just the axes of the indices in its place.
-VKX_OUTLINE graph_value taken_input(const graph_value& input, const domain& whole, const graph_value& indices,
-                                    int axis, gradient_rule rule) {
-  if (const int own = spanning_axis(*input, whole, axis); own >= 0)
-    return gathered(input, {&indices, 1}, own, rule);
-  const int own = axis - rank_of(whole.extents) + rank_of(input->extents);
-  if (own < 0) return input;
-  domain ones = *indices;
-  std::fill(ones.extents.begin(), ones.extents.end(), ones.size = 1);
-  return reshaped(input, gather_domain(*input, ones, own).extents);
+/// An input that is broadcast along the axis needs no look-up, just the axes of the indices in its place. It
+/// gets one all the same if it `must_check` the indices.
+VKX_OUTLINE graph_value untaken_input(const graph_value& input, const domain& whole,
+                                      const graph_value& indices, int axis, bool must_check) {
+  shape extents = whole.extents;
+  std::fill(extents.begin(), extents.end(), 1);
+  domain line{broadcast_shapes("take", extents, input->extents), input->size, input->device};
+  domain one_index = *indices;
+  std::fill(one_index.extents.begin(), one_index.extents.end(), one_index.size = 1);
+  graph_value plain = reshaped(input, gather_domain(line, one_index, axis).extents);
+  if (!must_check) return plain;
+  line.size *= line.extents[axis] = whole.extents[axis];
+  const graph_value checked = gathered(broadcast(stopped(input), line), {&indices, 1}, axis, nullptr);
+  return input->gradients == nullptr ? checked
+                                     : with_gradient({checked, plain}, pass_gradient_on, input->gradients);
 }
 
 template <class Chain>
 auto taken_chain(const Chain& source, const graph_value& indices, std::int64_t named_axis) {
+  const domain& whole = space_of(source);
   const int axis = checked_axis("take", named_axis, source.rank());
-  gather_domain(space_of(source), *indices, axis);
-  return view_of_inputs<origin::graph>(source, [&](const graph_value& input) {
-    return taken_input(input, space_of(source), indices, axis, rule_if_needed<Chain, gather_gradient>);
-  });
+  const domain result = gather_domain(whole, *indices, axis);
+  bool is_checked = false;
+  const auto taken = [&](bool must_check) {
+    return selection_of_inputs<origin::graph>(source, result, [&](const graph_value& input) {
+      const int own = spanning_axis(*input, whole, axis);
+      is_checked = is_checked || own >= 0;
+      return own >= 0 ? gathered(input, {&indices, 1}, own, rule_if_needed<Chain, gather_gradient>)
+                      : untaken_input(input, whole, indices, axis, must_check);
+    });
+  };
+  auto chain = taken(false);
+  return is_checked ? chain : taken(true);
 }
 
 }  // namespace detail

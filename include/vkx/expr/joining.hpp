@@ -31,11 +31,22 @@ auto join_parts(joining how, const Parts& parts, std::int64_t axis) {
     const axis_map* map = where.parts.data();
     for (const auto& part : parts) {
       const view target = mapped_view(*whole, *map++);
-      assign_chains({&target}, as_chain(part));
+      if (target.size != 0) assign_chains({&target}, as_chain(part));
     }
     return tensor<T>(whole);
   }
 }
+
+/// Stands for any part of a list whose parts differ in type.
+struct unlike_part {
+  template <expression E>
+  unlike_part(const E& /*part*/) {
+    static_assert(
+        never<E>,
+        "the parts differ in type, so name their elements': concat<T>({a, b * 2}) or stack<T>({a, b * 2}); "
+        "or for a gradient, make each a vkx::lazy<T>");
+  }
+};
 
 }  // namespace detail
 
@@ -72,5 +83,9 @@ template <expression E>
 auto stack(std::initializer_list<E> parts, std::int64_t axis = 0) {
   return detail::join_parts(detail::joining::along_new_axis, parts, axis);
 }
+
+// These are here for the message alone.
+tensor<float> concat(std::initializer_list<detail::unlike_part> parts, std::int64_t axis = 0);
+tensor<float> stack(std::initializer_list<detail::unlike_part> parts, std::int64_t axis = 0);
 
 }  // namespace vkx

@@ -1,7 +1,6 @@
 // Random numbers as lazy expressions: an op on each element's own position and the seed.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -20,10 +19,9 @@ struct random_op : basic_op<takes::all> {
   static constexpr auto name = Distribution == distribution::uniform ? "random::uniform" : "random::normal";
 
   template <integer_lanes Word>
-  VKX_INLINE static auto formula(const std::array<Word, 2>& index, const Word& seed_low,
-                                 const Word& seed_high) {
+  VKX_INLINE static auto formula(const word_pair<Word>& index, const Word& seed_low, const Word& seed_high) {
     const auto words =
-        math::philox<Word>({index[0], index[1], static_cast<int>(Distribution), 0}, {seed_low, seed_high});
+        math::philox<Word>({index.low, index.high, static_cast<int>(Distribution), 0}, {seed_low, seed_high});
     if constexpr (Distribution == distribution::uniform) {
       // No more bits than `T` holds, or storing a value could round it to 1.
       return math::open_unit<compute_t<T>, digits_of(dtype_of<T>) - 1>(words[0], words[1]);

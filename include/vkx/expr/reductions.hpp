@@ -6,6 +6,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "vkx/expr/extreme_index.hpp"
 #include "vkx/expr/fold.hpp"
 #include "vkx/expr/tensor.hpp"
 #include "vkx/ops/all.hpp"
@@ -26,39 +27,6 @@ auto accumulate(const E& operand, const reduction_shape& how) {
   }
 }
 
-template <class Op, expression E>
-auto extreme(const E& operand, const reduction_shape& how) {
-  using T = value_type_t<E>;
-  static_assert(!complex_element<T>, "complex numbers have no order: take abs, real or imag first");
-  return as_type<T>(
-      fold_as<Op, std::conditional_t<std::same_as<T, bool>, std::uint32_t, compute_t<T>>>(operand, how));
-}
-
-template <class Op, expression E>
-auto checked_extreme(const char* operation, const E& operand, const reduction_shape& how) {
-  if (how.count == 0)
-    fail<value_error>(operation, "shape ", operand.shape(), " has no elements along those axes");
-  return extreme<Op>(operand, how);
-}
-
-/// The elements that fold into one result, in a shape that broadcasts to the operand.
-VKX_OUTLINE domain folded_domain(const domain& operand, const reduction_shape& how) {
-  shape folded = operand.extents;
-  for (std::size_t axis = 0; axis < folded.size(); ++axis) {
-    if (how.kept[axis] != 1) folded[axis] = 1;
-  }
-  return {folded, how.count, operand.device};
-}
-
-/// The first index that holds the extreme value. If there is a NaN, that is the extreme value.
-template <class Op, expression E>
-auto extreme_index(const char* operation, const E& operand, const reduction_shape& how) {
-  const auto is_extreme =
-      apply_op<matches_op>(operand, checked_extreme<Op>(operation, stopped(operand), keeping_axes(how)));
-  return fold_as<minimum_op, std::int64_t>(
-      apply_op<index_if_op>(is_extreme, position_chain(folded_domain(space_of(operand), how))), how);
-}
-
 template <class E>
 using floating_t = type_of<floating_dtype(dtype_of<value_type_t<E>>)>;
 
@@ -68,12 +36,28 @@ auto average(const E& operand, const reduction_shape& how, double divisor) {
   return accumulate<add_op>(as_type<floating_t<E>>(operand), how) / divisor;
 }
 
-/// Two passes, as one would lose the digits that the values share.
+/// The view of the first of the elements that fold into each result.
+VKX_OUTLINE axis_map first_of_each(const shape& operand, const reduction_shape& how) {
+  axis_map map;
+  for (int axis = 0; axis < rank_of(operand); ++axis)
+    map.append(axis, std::min(operand[axis], how.kept[axis]));
+  return map;
+}
+
+/// Two passes, as one would lose the digits that the values share. Both are over the distances from the first
+/// value, so the mean's rounding adds nothing, and equal values give exactly 0. Halves of those cannot
+/// overflow.
 template <expression E>
 auto variance(const E& operand, const reduction_shape& how, correction less = correction(0)) {
+  const auto x = as_type<floating_t<E>>(operand);
+  using T = compute_t<floating_t<E>>;
+  const graph_value first =
+      in_storage(forget(as_type<T>(strided_chain(stopped(x), first_of_each(x.shape(), how)))));
+  const auto distance = as_type<T>(x) * 0.5 - leaf<input<T, origin::graph>, folded_formula<T>>(first) * 0.5;
   const auto count = static_cast<double>(how.count);
-  const auto deviation = operand - average(operand, keeping_axes(how), count);
-  return average(apply_op<squared_magnitude_op>(deviation), how, std::max(count - less.value, 0.0));
+  const auto deviation = distance - average(distance, keeping_axes(how), count);
+  return as_type<real_t<floating_t<E>>>(
+      average(apply_op<squared_magnitude_op>(deviation), how, std::max(count - less.value, 0.0) / 4));
 }
 
 /// What to subtract before `exp` so that it cannot overflow. The result does not depend on it.
@@ -134,8 +118,10 @@ VKX_REDUCTION(stddev, takes_correction,
               vkx::sqrt(detail::variance(e, how, detail::correction_in(options...))))
 VKX_REDUCTION(min, takes_keepdims, detail::checked_extreme<detail::minimum_op>("min", e, how))
 VKX_REDUCTION(max, takes_keepdims, detail::checked_extreme<detail::maximum_op>("max", e, how))
-VKX_REDUCTION(argmin, takes_keepdims, detail::extreme_index<detail::minimum_op>("argmin", e, how))
-VKX_REDUCTION(argmax, takes_keepdims, detail::extreme_index<detail::maximum_op>("argmax", e, how))
+VKX_REDUCTION(argmin, takes_keepdims,
+              detail::extreme_index<detail::minimum_op>("argmin", detail::stopped(e), how))
+VKX_REDUCTION(argmax, takes_keepdims,
+              detail::extreme_index<detail::maximum_op>("argmax", detail::stopped(e), how))
 VKX_REDUCTION(any, takes_keepdims, detail::extreme<detail::maximum_op>(detail::as_type<bool>(e), how))
 VKX_REDUCTION(all, takes_keepdims, detail::extreme<detail::minimum_op>(detail::as_type<bool>(e), how))
 VKX_REDUCTION(logsumexp, takes_keepdims, detail::log_sum_exp(e, how))

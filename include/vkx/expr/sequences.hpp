@@ -1,6 +1,7 @@
 // Evenly spaced values. They are computed on the host, in 64 bits, so every device gets the same ones.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstdint>
@@ -18,6 +19,11 @@ std::uint64_t steps_before(Wide start, Wide stop, std::int64_t step) {
   const auto rise = static_cast<std::uint64_t>(stop) - static_cast<std::uint64_t>(start);
   const auto size = static_cast<std::uint64_t>(step);
   return (step > 0 ? (rise - 1) / size : (0 - rise - 1) / (0 - size)) + 1;
+}
+
+/// What to divide two values by, so that the span between them does not overflow.
+inline double scale_for_span(const auto& from, const auto& to) {
+  return std::isinf(std::abs(to - from)) ? 2 : 1;
 }
 
 template <class T>
@@ -45,11 +51,15 @@ tensor<T> arange(Start start, Stop stop, Step step = 1, const device& target = d
                                          static_cast<wide>(static_cast<std::uint64_t>(first) + rise));
         });
   } else {
-    const double count = std::ceil((end - first) / stride);
-    if (!std::isfinite(count)) detail::fail<value_error>("arange", "the bounds and the step must be finite");
-    return detail::generate<T>(
-        "arange", {static_cast<std::int64_t>(std::clamp(count, 0.0, 0x1p62))}, target,
-        [&](std::int64_t i) { return static_cast<T>(first + static_cast<double>(i) * stride); });
+    if (!std::isfinite(first) || !std::isfinite(end) || std::isnan(stride))
+      detail::fail<value_error>("arange", "the bounds must be finite, and the step a number");
+    const double scale = detail::scale_for_span(first, end);
+    const double steps = std::ceil((end / scale - first / scale) / stride * scale);
+    const double count = (stride > 0 ? first < end : first > end) ? std::clamp(steps, 1.0, 0x1p62) : 0;
+    return detail::generate<T>("arange", {static_cast<std::int64_t>(count)}, target, [&](std::int64_t i) {
+      return static_cast<T>(i == 0 ? first
+                                   : (first / scale + static_cast<double>(i) * (stride / scale)) * scale);
+    });
   }
 }
 
@@ -71,9 +81,10 @@ tensor<T> linspace(detail::scalar auto first, detail::scalar auto last, std::int
   const auto from = detail::scalar_as<wide>("linspace", first);
   const auto to = detail::scalar_as<wide>("linspace", last);
   const auto steps = static_cast<double>(count > 1 ? count - 1 : 1);
-  const wide step = (to - from) / steps;
+  const double scale = detail::scale_for_span(from, to);
+  const wide step = (to / scale - from / scale) / steps;
   return detail::generate<T>("linspace", {count}, target, [&](std::int64_t i) {
-    wide value = i > 0 && i == count - 1 ? to : from + static_cast<double>(i) * step;
+    wide value = i == 0 ? from : i == count - 1 ? to : (from / scale + static_cast<double>(i) * step) * scale;
     if constexpr (std::integral<T>) value = std::floor(value);
     return detail::element_from<T>("linspace", value);
   });

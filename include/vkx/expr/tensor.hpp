@@ -14,6 +14,8 @@ namespace detail {
 template <class E>
 concept assignable = expression<E> || scalar<E>;
 
+struct use_assign_to_write_elements;
+
 /// The chain for the right side of an assignment to elements of `T`.
 template <class T, assignable E>
 decltype(auto) source_chain(const E& source) {
@@ -39,6 +41,12 @@ class tensor : public detail::expression_members<tensor<T>, T> {
   tensor& operator=(const tensor&) & = default;
   tensor& operator=(tensor&&) & noexcept = default;
   ~tensor() = default;
+
+  // `=` rebinds, so it would do nothing to a temporary view. The return type is there for the message.
+  template <class Source>
+  detail::use_assign_to_write_elements operator=(const Source& source) const&& = delete;
+  template <detail::scalar Source>
+  detail::use_assign_to_write_elements operator=(const Source& number) & = delete;
 
   tensor(std::initializer_list<detail::nested_list<T>> values)
       : elements_(detail::share(detail::nested_list<T>(values).to_view(default_device()))) {}

@@ -7,7 +7,7 @@
 
 namespace vkx::detail {
 
-std::string explain_value(const graph_value& root);
+std::string explain_values(array_ref<const graph_value> roots);
 
 }  // namespace vkx::detail
 

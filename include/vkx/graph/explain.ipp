@@ -1,9 +1,11 @@
 // A dry run that describes each launch in words.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "vkx/codegen/dry_run.hpp"
 #include "vkx/core/fusion.hpp"
@@ -22,38 +24,54 @@ class explanation final : public dry_run {
                              : work.code != nullptr   ? "elementwise"
                                                       : "copy";
     std::string line = join({++launches_, ". ", what, " over ", work.space.extents, "\n"});
-    if (const std::string ops = work.code != nullptr ? ops_of(*work.code) : ""; !ops.empty())
-      append_all(line, {"   fuses ", ops, "\n"});
+    if (work.code != nullptr) line += ops_of(*work.code);
     for (const view* output : work.outputs) {
       if (!output->memory) continue;
-      lines_.push_back(join({line, "   writes ", facts(output->type).name, " ", output->extents, ", ",
-                             output->bytes(), " bytes"}));
+      lines_.push_back(
+          join({line, "   writes ", facts(output->type).name, " ", output->extents, ", ", output->bytes(),
+                " bytes, ", std::cmp_less(output->bytes(), output->memory->bytes()) ? "part of " : ""}));
       written_.push_back(output->memory);
       line.clear();
     }
     return true;
   }
 
-  std::string text(const graph_value& root) {
-    const value_list results = compute({&root, 1}, this);
+  std::string text(array_ref<const graph_value> roots) {
+    const value_list results = compute(roots, this);
+    const char* const result = roots.size() == 1 ? "the result\n" : "a result\n";
     std::string all;
     for (std::size_t i = 0; i < lines_.size(); ++i)
-      append_all(all, {lines_[i], written_[i].expired() ? ", a temporary\n" : ", the result\n"});
-    return all;
+      append_all(all, {lines_[i], written_[i].expired() ? "a temporary\n" : result});
+    return all.empty() ? "nothing to run\n" : all;
   }
 
  private:
+  struct tally {
+    std::string_view name;
+    int count;
+  };
+
+  static void count_ops(const kernel& code, small_vector<tally>& ops) {
+    for (std::string_view name : code.op_names) {
+      if (constexpr std::string_view prefix = "operator"; name.starts_with(prefix))
+        name.remove_prefix(prefix.size());
+      if (name.empty()) continue;
+      tally* own = std::find_if(ops.begin(), ops.end(), [&](const tally& op) { return op.name == name; });
+      ++(own != ops.end() ? *own : ops.push_back({name, 0})).count;
+    }
+    if (code.stages == nullptr) return;
+    for (const fusion::stage& each : code.stages->stages) count_ops(*each.code, ops);
+  }
+
+  /// Each op once, in the order of its first use.
   static std::string ops_of(const kernel& code) {
-    std::string ops;
-    const auto add = [&](std::string_view more) {
-      constexpr std::string_view prefix = "operator";
-      append_all(ops, {ops.empty() || more.empty() ? "" : " ",
-                       more.substr(more.starts_with(prefix) ? prefix.size() : 0)});
-    };
-    for (const char* name : code.op_names) add(name);
-    if (code.stages == nullptr) return ops;
-    for (const fusion::stage& each : code.stages->stages) add(ops_of(*each.code));
-    return ops;
+    small_vector<tally> ops;
+    count_ops(code, ops);
+    std::string line;
+    for (const tally& op : ops)
+      append_all(line, {line.empty() ? "   fuses " : " ", op.name,
+                        op.count > 1 ? join({" (", op.count, " times)"}) : ""});
+    return line.empty() ? line : line + "\n";
   }
 
   int launches_ = 0;
@@ -63,6 +81,8 @@ class explanation final : public dry_run {
 
 }  // namespace
 
-VKX_DEFINITION std::string explain_value(const graph_value& root) { return explanation().text(root); }
+VKX_DEFINITION std::string explain_values(array_ref<const graph_value> roots) {
+  return explanation().text(roots);
+}
 
 }  // namespace vkx::detail

@@ -26,9 +26,8 @@ class merged_graph {
     const graph_value* tensor;
     int first_input;  ///< In `edges`.
     int first_slot;
-    int same_hash;           ///< An earlier vertex.
-    std::int64_t footprint;  ///< The most elements of any one thing in memory that it is made from.
-    int depth = 0;           ///< The longest series of kernels between memory and it, its own included.
+    int same_hash;  ///< An earlier vertex.
+    int depth = 0;  ///< The longest series of kernels between memory and it, its own included.
 
     int slot_count() const { return source != nullptr ? source->output_count : 1; }
   };
@@ -57,7 +56,7 @@ class merged_graph {
     if (!given->source) {
       const auto hash =
           reinterpret_cast<std::uintptr_t>(given->memory.get()) + static_cast<std::uint64_t>(given->offset);
-      return add({nullptr, &given, 0, 0, none, distinct_elements(*given)}, hash);
+      return add({nullptr, &given, 0, 0, none}, hash);
     }
     const auto is_newer = [](const node* listed, std::uint64_t order) { return listed->order > order; };
     return first_slots_[std::lower_bound(nodes_.begin(), nodes_.end(), given->source->order, is_newer) -
@@ -65,27 +64,16 @@ class merged_graph {
            given->output;
   }
 
-  static std::int64_t distinct_elements(const view& elements) {
-    std::int64_t count = 1;
-    for (int axis = 0; axis < rank_of(elements.extents); ++axis)
-      count *= elements.strides[axis] != 0 || elements.gathers ? elements.extents[axis] : 1;
-    return count;
-  }
-
   int add_node(const node& added) {
-    vertex own{&added, nullptr, static_cast<int>(edges.size()), 0, none, 0};
+    vertex own{&added, nullptr, static_cast<int>(edges.size()), 0, none};
     auto hash = static_cast<std::uint64_t>(reinterpret_cast<std::uintptr_t>(&added.kind));
     for (const graph_value& input : added.inputs) {
       const int slot = edges.push_back(slot_of(input));
       hash = hash * 31 + static_cast<std::uint64_t>(slot);
-      own.footprint = std::max(own.footprint, vertices[owners[slot]].footprint);
       own.depth = std::max(own.depth, vertices[owners[slot]].depth);
     }
-    const bool is_in_memory = added.kind.run != nullptr;
-    own.footprint = is_in_memory ? added.space.size : std::min(own.footprint, added.space.size);
-    own.depth = is_in_memory || own.footprint == 0
-                    ? 0
-                    : own.depth + (added.kind.role == node_role::elementwise ? 1 : 0);
+    if (added.kind.role == node_role::elementwise) ++own.depth;
+    if (added.kind.run != nullptr || added.footprint == 0) own.depth = 0;
     return add(own, hash);
   }
 

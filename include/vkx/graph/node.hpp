@@ -57,7 +57,8 @@ struct node {
   stack_vector<graph_value, 6> inputs;
   gradient_rule rule;  ///< Null if it has no gradient, or if none can be asked for.
   int output_count;
-  std::uint64_t order;  ///< A later node has a higher one, so this sorts any graph.
+  std::int64_t footprint = 0;  ///< The most elements of any one thing in memory that it is made from.
+  std::uint64_t order;         ///< A later node has a higher one, so this sorts any graph.
   /// Whether this is an argument of a `grad` that has not returned yet.
   mutable std::atomic<bool> is_open_variable = false;
 };

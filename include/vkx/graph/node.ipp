@@ -15,6 +15,13 @@ inline std::atomic<std::uint64_t> nodes_made = 0;
 /// Set while this thread destroys a node. The nodes that die with it leave their inputs there.
 inline thread_local value_list* orphans = nullptr;
 
+inline std::int64_t distinct_elements(const view& elements) {
+  std::int64_t count = 1;
+  for (int axis = 0; axis < rank_of(elements.extents); ++axis)
+    count *= elements.strides[axis] != 0 || elements.gathers ? elements.extents[axis] : 1;
+  return count;
+}
+
 VKX_DEFINITION void backward_step::send(const graph_value& to, graph_value part) {
   if (!wants(to)) return;
   sent.push_back(to);
@@ -30,6 +37,9 @@ VKX_DEFINITION node::node(const primitive_table& table, const domain& over,
       output_count(outputs),
       order(++nodes_made) {
   inputs.append(operands.data(), operands.size());
+  for (const graph_value& input : operands)
+    footprint = std::max(footprint, input->source ? input->source->footprint : distinct_elements(*input));
+  footprint = kind.run != nullptr ? space.size : std::min(footprint, space.size);
 }
 
 VKX_DEFINITION node::~node() {

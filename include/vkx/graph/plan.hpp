@@ -253,7 +253,7 @@ class plan {
     }
     if (source.kind.role != node_role::elementwise)
       return true;  // a view leaves the choice to what is under it
-    return repeats <= (own.footprint < source.space.size ? most_repeats_if_larger : most_repeats) ||
+    return repeats <= (source.footprint < source.space.size ? most_repeats_if_larger : most_repeats) ||
            own.depth <= 1;
   }
 

@@ -7,10 +7,12 @@
 #include <complex>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "vkx/io/matrix_market_header.hpp"
+#include "vkx/sparse/sort_places.hpp"
 #include "vkx/sparse/sparse.hpp"
 
 namespace vkx {
@@ -48,8 +50,9 @@ class matrix_market_reader {
     if (text_.find_line()) text_.refuse("there are more entries than the header's ", header_.entries);
     rows_.insert(rows_.end(), columns_.begin(), columns_.end());
     columns_ = index_list();  // sorting needs the room
-    tensor<T> values = from_host(std::exchange(values_, {}), target);
-    return {coordinates{{header_.rows, header_.columns}, values.size(), std::move(rows_)}, values};
+    coordinates places{{header_.rows, header_.columns}, std::ssize(values_), std::move(rows_)};
+    if (!places.is_canonical()) put_values_in_order(places);
+    return {std::move(places), from_host(std::exchange(values_, {}), target)};
   }
 
  private:
@@ -60,6 +63,60 @@ class matrix_market_reader {
                                     std::conditional_t<std::same_as<T, std::uint64_t>, T, std::int64_t>,
                                     std::conditional_t<short_float_element<T>, double, real_t<T>>>;
   using number = std::conditional_t<complex_element<T>, T, parsed>;
+
+  /// Entries at one place add up, and their sum must fit just as they must.
+  void put_values_in_order(coordinates& places) {
+    const index_list order = sort_places(places);
+    decltype(values_) sorted;
+    sorted.reserve(values_.size());
+    for (std::int64_t first = 0, end = 0; first < places.count; first = end) {
+      while (end < places.count && places.compare(first, places, end) == 0) ++end;
+      const array_ref<const std::int64_t> entries(order.data() + first,
+                                                  static_cast<std::size_t>(end - first));
+      const std::optional<T> sum = entries.size() == 1 ? T(values_.begin()[entries[0]]) : sum_of(entries);
+      if (!sum) {
+        text_.refuse_file("the entries at row ", places.at(0, first) + 1, ", column ",
+                          places.at(1, first) + 1, " add up to a value that does not fit ",
+                          facts(dtype_of<T>).name);
+      }
+      sorted.push_back(*sum);
+    }
+    values_.swap(sorted);
+    places.drop_repeats();
+  }
+
+  /// Bools add up as `or`.
+  std::optional<T> sum_of(array_ref<const std::int64_t> entries) const {
+    if constexpr (std::integral<T>) {
+      // The halves are summed on their own, so that neither can overflow.
+      std::int64_t high = 0;
+      std::uint64_t low = 0;
+      for (const std::int64_t entry : entries) {
+        const parsed term = values_.begin()[entry];  // NOLINT(bugprone-signed-char-misuse): it is a number
+        high += static_cast<std::int64_t>(term >> 32);
+        low += static_cast<std::uint32_t>(term);
+      }
+      high += static_cast<std::int64_t>(low >> 32);
+      const auto sum =
+          static_cast<parsed>(static_cast<std::uint64_t>(high) << 32 | static_cast<std::uint32_t>(low));
+      const bool is_held =
+          static_cast<std::int64_t>(sum >> 32) == high && (std::same_as<T, bool> || fits<T>(sum));
+      return is_held ? std::optional(static_cast<T>(sum)) : std::nullopt;
+    } else {
+      using wide = std::conditional_t<complex_element<T>, std::complex<double>, double>;
+      const auto is_finite = [](std::complex<double> z) {
+        return std::isfinite(z.real()) && std::isfinite(z.imag());
+      };
+      wide sum = static_cast<wide>(values_.begin()[entries[0]]);
+      bool were_finite = is_finite(sum);
+      for (const std::int64_t entry : entries.from(1)) {
+        sum += static_cast<wide>(values_.begin()[entry]);
+        were_finite = were_finite && is_finite(static_cast<wide>(values_.begin()[entry]));
+      }
+      const auto rounded = static_cast<T>(sum);
+      return !were_finite || is_finite(static_cast<wide>(rounded)) ? std::optional(rounded) : std::nullopt;
+    }
+  }
 
   std::int64_t read_index(const char* what, std::int64_t extent) {
     const auto index = text_.template number<std::int64_t>(what);

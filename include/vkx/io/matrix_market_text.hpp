@@ -28,6 +28,12 @@ class matrix_market_text {
     file_.refuse("line ", line_, ": ", cause...);
   }
 
+  /// For a fault that is not on any one line.
+  template <class... Pieces>
+  [[noreturn]] void refuse_file(const Pieces&... cause) const {
+    file_.refuse(cause...);
+  }
+
   std::int64_t bytes_left() const {
     return end() - at_ + std::ssize(partial_line_) + static_cast<std::int64_t>(file_.bytes_left());
   }
@@ -90,15 +96,19 @@ class matrix_market_text {
     return {first, at_};
   }
 
-  /// A leading +, Fortran's D, a whole number written as a real one,
+  /// Without a leading +, and with an `e` where Fortran has a D, or for an exponent of three digits nothing.
+  static std::string in_plain_form(std::string_view number);
+
+  /// Of a number that is not zero, however far out of range it is.
+  static bool is_below_one(const std::string& number);
+
+  /// One that is not in plain form, a whole number written as a real one,
   /// a value too small for the type; or an error.
   template <class Number>
   VKX_OUTLINE Number unusual_number(const char* what) {
     const std::string_view given = word();
     if (given.empty()) refuse(what, " is missing");
-    std::string plain(given.substr(given.starts_with('+') && !given.starts_with("+-") ? 1 : 0));
-    std::replace_if(
-        plain.begin(), plain.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
+    const std::string plain = in_plain_form(given);
     const auto parse = [&](auto& value) {
       const auto [stop, problem] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
       return stop == plain.data() + plain.size() ? problem : std::errc::invalid_argument;
@@ -108,9 +118,10 @@ class matrix_market_text {
     long double wide = 0;
     if (parse(wide) == std::errc::invalid_argument) refuse(what, " '", shown(given), "' is not a number");
     if constexpr (std::floating_point<Number>) {
-      if (wide != 0 && std::abs(wide) < 1) return static_cast<Number>(wide);
+      if (is_below_one(plain)) return plain.starts_with('-') ? -Number{0} : Number{0};
     } else {
-      if (wide != std::trunc(wide)) refuse(what, " '", shown(given), "' is not a whole number");
+      if (wide != std::trunc(wide) || (parse(wide) != std::errc{} && is_below_one(plain)))
+        refuse(what, " '", shown(given), "' is not a whole number");
       const bool is_exact = std::abs(wide) <= 0x1p53L && (wide >= 0 || std::signed_integral<Number>);
       if (is_exact && parse(wide) == std::errc{}) return static_cast<Number>(wide);
     }

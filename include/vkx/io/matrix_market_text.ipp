@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "vkx/io/matrix_market_text.hpp"
@@ -53,6 +54,25 @@ VKX_DEFINITION bool matrix_market_text::read_lines() {
   }
   at_ = text_.c_str();
   return !text_.empty();
+}
+
+VKX_DEFINITION std::string matrix_market_text::in_plain_form(std::string_view number) {
+  std::string plain(number.substr(number.starts_with('+') && !number.starts_with("+-") ? 1 : 0));
+  if (const std::size_t letter = plain.find_first_of("Dd"); letter != std::string::npos) plain[letter] = 'e';
+  const std::size_t sign = plain.find_last_of("+-");
+  // Anything else, such as 1-2 or 1.5-2.5, is more likely two numbers run together.
+  if (sign != std::string::npos && sign + 4 == plain.size() && plain.find('.') < sign &&
+      plain.find_first_of("eE") == std::string::npos)
+    plain.insert(sign, 1, 'e');
+  return plain;
+}
+
+VKX_DEFINITION bool matrix_market_text::is_below_one(const std::string& number) {
+  const std::size_t letter = std::min(number.find_first_of("eE"), number.size());
+  const auto point = static_cast<long long>(std::min(number.find('.'), letter));
+  const auto first_digit = static_cast<long long>(number.find_first_of("123456789"));
+  const long long exponent = letter < number.size() ? std::strtoll(&number[letter + 1], nullptr, 10) : 0;
+  return exponent <= first_digit - point - (first_digit > point ? 1 : 0);
 }
 
 }  // namespace vkx::detail

@@ -143,9 +143,11 @@ class npy_dictionary_parser {
 
 /// Leaves the file at the first element, having checked that all of them are there.
 inline npy_header read_npy_header(input_file& file) {
-  if (file.bytes_left() < npy_magic.size() || file.read_text(npy_magic.size(), "the magic") != npy_magic) {
-    file.refuse("this is not a .npy file: it does not start with \\x93NUMPY");
-  }
+  const std::string magic =
+      file.bytes_left() < npy_magic.size() ? "" : file.read_text(npy_magic.size(), "the magic");
+  if (magic.starts_with("PK"))
+    file.refuse("this is a ZIP archive, such as an .npz file: unzip it, and load one of its .npy files");
+  if (magic != npy_magic) file.refuse("this is not a .npy file: it does not start with \\x93NUMPY");
   const std::string version = file.read_text(2, "the version");
   if (version[0] < 1 || version[0] > 3 || version[1] != 0) {
     file.refuse("the format version ", version[0] & 0xff, ".", version[1] & 0xff, " is not 1.0, 2.0 or 3.0");

@@ -134,26 +134,45 @@ class lu_rules {
   /// With Y = inverse(A) G, it is C trace(Y) - C transpose(Y).
   static graph_value change_by_inverse(const graph_value& a, const graph_value& c,
                                        const graph_value& change) {
-    const auto y = operand(differentiable_solutions(a, change, a->extents));
+    const auto y = operand(strict_solutions(a, change));
     const graph_value trace =
         summed_to(forget(y.diagonal().unsqueeze(-1)), {a->extents[0], 1, 1}, gradient_code_for<T>);
-    return forget(operand(c) * operand(trace) - operand(times_transposed(operand(c), y, a->extents)));
+    return forget(operand(c) * operand(trace) - operand(times_transposed(c, forget(y), a->extents)));
   }
 
   /// a transpose(b), summed over the batch axes that `extents` lacks.
-  static graph_value times_transposed(const auto& a, const auto& b, const shape& extents) {
-    return reshaped(
-        summed_to(forget(a.unsqueeze(-2) * b.unsqueeze(-3)), followed_by(extents, {1}), gradient_code_for<T>),
-        extents);
+  static graph_value times_transposed(const graph_value& a, const graph_value& b, const shape& extents) {
+    const int rank = rank_of(a->extents);
+    if (rank == max_rank) {  // there is no axis to spare
+      const shape batch = batch_extents(a->extents);
+      const shape plain{checked_size("solve", batch), a->extents[rank - 2], a->extents[rank - 1]};
+      const graph_value each =
+          times_transposed(reshaped(a, plain), reshaped(b, plain), {plain[0], plain[1], plain[1]});
+      return summed_to(reshaped(each, followed_by(batch, {plain[1], plain[1]})), extents,
+                       gradient_code_for<T>);
+    }
+    const graph_value terms = forget(slope::times(operand(a).unsqueeze(-2), operand(b).unsqueeze(-3)));
+    return reshaped(summed_to(terms, followed_by(extents, {1}), gradient_code_for<T>), extents);
+  }
+
+  /// A solve in which a right side of zeros gives zeros, at a singular matrix too.
+  static graph_value strict_solutions(const graph_value& a, const graph_value& b) {
+    const auto x = operand(differentiable_solutions(a, b, b->extents));
+    shape columns = b->extents;
+    columns[columns.size() - 2] = 1;
+    const auto nonzeros =
+        constant<T>(summed_to(forget(as_type<T>(constant<T>(b) != 0)), columns, gradient_code_for<T>));
+    return forget(vkx::where(nonzeros == 0 && !vkx::isfinite(x), 0, x));
   }
 
   /// With Y = solve(adjoint(A), gradient), that of B is Y, and that of A is -Y adjoint(X).
   static void solve_rule(backward_step& turn) {
     const graph_value& a = turn.input(1);
-    const graph_value y = differentiable_solutions(forget(adjoint(a)), turn.gradient, turn.result->extents);
+    const graph_value y = strict_solutions(forget(adjoint(a)), turn.gradient);
     if (turn.source->inputs.size() > 2) turn.send(turn.input(2), y);
     if (turn.wants(a))
-      turn.send(a, times_transposed(-operand(y), slope::toward(operand(turn.result)), a->extents));
+      turn.send(
+          a, times_transposed(forget(-operand(y)), forget(slope::toward(operand(turn.result))), a->extents));
   }
 };
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "vkx/codegen/glsl_function.hpp"
+#include "vkx/codegen/job_source.hpp"
 #include "vkx/core/shader_job.hpp"
 #include "vkx/linalg/tasks.hpp"
 
@@ -200,39 +200,29 @@ VKX_COLD shader_source assemble(const shader_job& job, std::string_view buffers,
   const auto& code = *static_cast<const lu_code*>(job.subject);
   const int element = facts(code.type).bytes;
   const int real = facts(real_dtype(code.type)).bytes;
-  shader_source source{{}, false, false};
-  const auto add = [&](std::string_view name, lu_code::tracer trace, const small_vector<int>& inputs,
-                       const small_vector<int>& outputs) {
-    program traced;
-    trace(traced, {std::array{0, 1, 2, 3}, {}, nullptr});
-    source.text += glsl_text::function_printer(traced, inputs, outputs, 0).print(name);
-    source.uses_float64 = source.uses_float64 || traced.uses(dtype::float64);
-    source.uses_int64 = source.uses_int64 || traced.uses_int64();
-  };
-  add("outweighs", code.outweighs, {element, element}, {1});
-  add("divide", code.divide, {element, element}, {element});
-  add("less_product", code.less_product, {element, element, element}, {element});
-  add("take_pivot", code.take_pivot, {element, real, element, 1}, {element, real});
-  add("usable", code.usable, {element}, {element, 1});
+  glsl_text::job_source source(job);
+  source.add_function("outweighs", code.outweighs, {element, element}, {1});
+  source.add_function("divide", code.divide, {element, element}, {element});
+  source.add_function("less_product", code.less_product, {element, element, element}, {element});
+  source.add_function("take_pivot", code.take_pivot, {element, real, element, 1}, {element, real});
+  source.add_function("usable", code.usable, {element}, {element, 1});
 
   const std::string_view one = element == 4   ? "0x3f800000"
                                : real == 4    ? "0x3f800000, 0"
                                : element == 8 ? "0, 0x3ff00000"
                                               : "0, 0x3ff00000, 0, 0";
-  source.text = glsl_text::job_header(job, source.uses_int64) + source.text +
-                glsl_text::fill(R"(
+  return source.around(glsl_text::fill(R"(
 #define ELEMENT $element
 #define REAL $real
 #define ONE ELEMENT($one)
 bool is_better(ELEMENT a, ELEMENT b) { uint answer; outweighs(a, b, answer); return answer != 0; }
 $arguments$buffers$skeleton)",
-                                {{"element", glsl_text::words_type(element)},
-                                 {"real", glsl_text::words_type(real)},
-                                 {"one", one},
-                                 {"arguments", arguments},
-                                 {"buffers", buffers},
-                                 {"skeleton", skeleton}});
-  return source;
+                                       {{"element", glsl_text::words_type(element)},
+                                        {"real", glsl_text::words_type(real)},
+                                        {"one", one},
+                                        {"arguments", arguments},
+                                        {"buffers", buffers},
+                                        {"skeleton", skeleton}}));
 }
 
 inline constexpr std::string_view no_buffers;

@@ -1,10 +1,10 @@
 // How each element type lives in lanes: widened on load, wrapped after each op, narrowed on store.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <tuple>
 
 #include "vkx/core/dtype.hpp"
 #include "vkx/math/complex_lanes.hpp"
@@ -20,9 +20,23 @@ template <class Part, class Family>
 struct lanes_for<std::complex<Part>, Family> {
   using type = math::complex<lane<Part, Family>>;
 };
+template <integer_lanes Word>
+struct word_pair {
+  using part = Word;
+
+  Word low;
+  Word high;
+
+  VKX_INLINE auto fields() { return std::tie(low, high); }
+};
+
+/// An element whose lanes are two `part`s.
+template <class T>
+concept paired_element = complex_element<T> || std::same_as<T, position>;
+
 template <class Family>
 struct lanes_for<position, Family> {
-  using type = std::array<lane<std::uint32_t, Family>, 2>;  // the lower word first
+  using type = word_pair<lane<std::uint32_t, Family>>;
 };
 
 template <class T, class Family>
@@ -104,9 +118,7 @@ template <class T, class Port>
 VKX_INLINE auto load_element(const Port& port, std::size_t input) {
   using V = lanes_of<T, typename Port::family>;
   using word = lane<std::uint32_t, typename Port::family>;
-  if constexpr (std::same_as<T, position>) {
-    return port.template read_pair<word>(input);
-  } else if constexpr (complex_element<T>) {
+  if constexpr (paired_element<T>) {
     const auto parts = port.template read_pair<typename V::part>(input);
     return V{parts[0], parts[1]};
   } else if constexpr (sizeof(T) >= 4) {
@@ -120,11 +132,12 @@ VKX_INLINE auto load_element(const Port& port, std::size_t input) {
   }
 }
 
-template <element T, class Port>
+template <class T, class Port>
 VKX_INLINE void store_element(const Port& port, std::size_t output,
                               const lanes_of<T, typename Port::family>& x) {
-  if constexpr (complex_element<T>) {
-    port.write_pair(output, x.re, x.im);
+  if constexpr (paired_element<T>) {
+    const auto& [first, second] = x;
+    port.write_pair(output, first, second);
   } else if constexpr (sizeof(T) >= 4) {
     port.template write<T>(output, x);
   } else if constexpr (short_float_element<T>) {

@@ -109,7 +109,9 @@ struct clip_op : basic_op<takes::ordered> {
     return math::minimum(math::maximum(x, low), high);
   }
   VKX_INLINE static auto slopes(const auto& x, const auto& low, const auto& high, const auto& /*y*/) {
-    return slope::each(x >= low && x <= high, (x < low && low < high), (x > high || high < low));
+    const auto is_below = x < low;
+    return slope::each(x >= low && x <= high, (is_below && low < high),
+                       (x > high || (is_below && high <= low)));
   }
 };
 

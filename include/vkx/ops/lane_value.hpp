@@ -12,6 +12,13 @@ namespace vkx::detail {
 template <class Family>
 struct lane_algebra;
 
+template <class Number>
+struct refused_number {
+  static_assert(never<Number>,
+                "a value in map is no C++ number: use vkx's functions, such as vkx::exp for std::exp");
+  static constexpr bool value = true;
+};
+
 /// Lets a local variable in `map` be updated with `+=` and the like.
 template <class Value>
 struct in_place_operators : operand_base {
@@ -34,6 +41,12 @@ struct lane_value : in_place_operators<lane_value<T, Family>> {
   explicit operator Bool() const {
     static_assert(!std::same_as<Bool, bool>, "a value in map cannot steer `if` or `?:`: use vkx::where");
     return false;
+  }
+
+  /// The exception specification is looked at as soon as this is chosen, so its message comes first.
+  template <std::same_as<double> Number>
+  operator Number() const noexcept(refused_number<Number>::value) {
+    return 0;
   }
 };
 

@@ -17,6 +17,10 @@ struct operand_base {};
 
 namespace detail {
 
+/// For a `static_assert` that fails once its template is used.
+template <class... T>
+inline constexpr bool never = false;
+
 /// The kinds of element that an op takes, as a set.
 namespace takes {
 constexpr unsigned only(kind one) { return 1U << static_cast<unsigned>(one); }

@@ -6,6 +6,7 @@
 
 #include "vkx/math/bits.hpp"
 #include "vkx/math/complex_arithmetic.hpp"
+#include "vkx/math/element.hpp"
 #include "vkx/math/exponential.hpp"
 #include "vkx/ops/slopes.hpp"
 
@@ -30,8 +31,39 @@ struct index_if_op : basic_op<takes::integers> {
   static constexpr std::size_t conditions = 1;
   static constexpr dtype result_dtype(dtype /*operand*/) { return dtype::int64; }
   VKX_INLINE static auto formula(const auto& condition, const auto& words) {
-    const auto index = convert<std::int64_t>(words[1]) << 32 | convert<std::int64_t>(words[0]);
+    const auto index = convert<std::int64_t>(words.high) << 32 | convert<std::int64_t>(words.low);
     return select(condition, index, std::numeric_limits<std::int64_t>::max());
+  }
+};
+
+/// A value of up to 32 bits and its position, as a pair whose upper word is highest for the extreme value.
+template <bool IsLeast>
+struct ranked_op : basic_op<takes::ordered> {
+  static constexpr auto name = "rank";
+  template <class V, class Word>
+  VKX_INLINE static word_pair<Word> formula(const V& x, const word_pair<Word>& place) {
+    constexpr std::uint32_t sign = 0x80000000;
+    Word rank = reinterpret<std::uint32_t>(x);
+    if constexpr (real_lanes<V>) rank = select(rank >= sign, Word(0) - rank, rank + sign);  // -0 ties with 0
+    if constexpr (std::same_as<element_t<V>, std::int32_t>) rank = rank ^ sign;
+    if constexpr (IsLeast) rank = ~rank;
+    if constexpr (real_lanes<V>) rank = select(math::isnan(x), ~Word(0), rank);
+    return {place.low, rank};
+  }
+};
+
+template <bool IsLeast, operand_type Value, operand_type Place>
+struct signature<ranked_op<IsLeast>, Value, Place> {
+  template <std::size_t I>
+  using operand = type_of<I == 0 ? Value.type : Place.type>;
+  using result = position;
+};
+
+/// Of two such pairs, the one of higher rank, or else the earlier.
+struct first_best_op : basic_op<takes::integers> {
+  static constexpr auto name = "argmax";
+  VKX_INLINE static auto formula(const auto& a, const auto& b) {
+    return select(a.high > b.high || (a.high == b.high && a.low < b.low), a, b);
   }
 };
 

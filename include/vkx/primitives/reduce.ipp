@@ -33,6 +33,7 @@ VKX_DEFINITION void reduce::run(step& turn) const {
 
 VKX_DEFINITION graph_value reduced(const reduce& how, const graph_value& input, const shape& kept,
                                    gradient_rule rule) {
+  if (kept == input->extents) return input;
   return result_of(make_node(how, checked_domain("reduce", kept, input->device), {&input, 1}, rule));
 }
 
@@ -45,7 +46,7 @@ VKX_DEFINITION graph_value summed_to(const graph_value& input, const shape& exte
   shape kept;
   while (kept.size() + extents.size() < input->extents.size()) kept.push_back(1);
   for (const std::int64_t extent : extents) kept.push_back(extent);
-  return reshaped(kept == input->extents ? input : reduced({code.sum}, input, kept, sum_gradient), extents);
+  return reshaped(reduced({code.sum}, input, kept, sum_gradient), extents);
 }
 
 }  // namespace vkx::detail

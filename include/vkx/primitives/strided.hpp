@@ -11,9 +11,11 @@ namespace vkx::detail {
 
 void strided_gradient(backward_step& turn);
 
-/// `map` is that of a view of shape `whole`, to which `input` broadcasts.
-graph_value strided(const graph_value& input, const shape& whole, const axis_map& map,
-                    gradient_rule rule = strided_gradient);
+/// The map must not repeat elements: that is a `broadcast`.
+graph_value strided(const graph_value& input, const axis_map& map, gradient_rule rule = strided_gradient);
+
+/// What a view of shape `whole` does to an input that broadcasts to it. The result broadcasts to the view's.
+axis_map map_for_input(const shape& input, const shape& whole, const axis_map& map);
 
 /// A tensor, and the views of it that some parts fill. They do not overlap.
 struct placement {
@@ -27,6 +29,10 @@ placement plan_join(joining how, array_ref<const domain> parts, std::int64_t nam
 
 /// Zeros where there is no part.
 graph_value placed(placement where, const value_list& parts);
+
+/// The same elements in memory, so that whatever uses them sees the same bits and does not compute them
+/// again.
+graph_value in_storage(const graph_value& input);
 
 graph_value joined(joining how, const value_list& parts, std::int64_t axis);
 

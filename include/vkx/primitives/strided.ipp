@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "vkx/graph/view_node.hpp"
-#include "vkx/primitives/reduce.hpp"
 #include "vkx/primitives/strided.hpp"
 #include "vkx/runtime/execute.hpp"
 
@@ -26,7 +25,7 @@ struct strided_view {
 };
 
 struct place {
-  static constexpr auto name = "concat";
+  static constexpr auto name = "place";
   static constexpr auto role = node_role::takes_launches;
 
   small_vector<axis_map> parts;
@@ -48,15 +47,16 @@ struct place {
       const std::array outputs{&target};
       launch work = *turn.operands[i];
       work.outputs = outputs;
-      execute_disjoint(turn.executor, work);
+      if (target.size != 0) execute_disjoint(turn.executor, work);
     }
   }
 };
 
 inline void place_gradient(backward_step& turn) {
   const small_vector<axis_map>& parts = primitive_of<place>(*turn.source).parts;
-  for (std::size_t i = 0; i < parts.size(); ++i)
-    turn.send(turn.input(i), strided(turn.gradient, turn.gradient->extents, parts[i]));
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (turn.input(i)->size != 0) turn.send(turn.input(i), strided(turn.gradient, parts[i]));
+  }
 }
 
 /// The map that undoes one under which each element of `old` appears just once.
@@ -71,26 +71,27 @@ inline axis_map inverse_map(const axis_map& map, const shape& old) {
 
 VKX_DEFINITION void strided_gradient(backward_step& turn) {
   const value_record& input = *turn.input(0);
-  axis_map map = primitive_of<strided_view>(*turn.source).map;
-  shape distinct = map.extents;
-  for (std::int64_t& extent : distinct) extent = std::min<std::int64_t>(extent, 1);
-  for (const axis_map::source& each : map.sources) {
-    if (each.step != 0) distinct[each.follows] = map.extents[each.follows];
-  }
-  const graph_value part = summed_to(turn.gradient, map.extents = distinct, *input.gradients);
-  if (part->size == 0) return;
-  turn.send(turn.input(0), part->size == input.size ? strided(part, distinct, inverse_map(map, input.extents))
-                                                    : placed({input, {map}}, {part}));
+  const axis_map& map = primitive_of<strided_view>(*turn.source).map;
+  if (turn.gradient->size == 0) return;
+  turn.send(turn.input(0), turn.gradient->size == input.size
+                               ? strided(turn.gradient, inverse_map(map, input.extents))
+                               : placed({input, {map}}, {turn.gradient}));
 }
 
-VKX_DEFINITION graph_value strided(const graph_value& input, const shape& whole, const axis_map& map,
-                                   gradient_rule rule) {
-  const std::size_t missing = whole.size() - input->extents.size();
+VKX_DEFINITION graph_value strided(const graph_value& input, const axis_map& map, gradient_rule rule) {
+  return viewed(strided_view{map}, checked_domain("view", map.extents, input->device), input, rule);
+}
+
+VKX_DEFINITION axis_map map_for_input(const shape& input, const shape& whole, const axis_map& map) {
   axis_map own{map.extents};
-  for (std::size_t axis = 0; axis < input->extents.size(); ++axis) {
-    if (input->extents[axis] != 1) own.sources[axis] = map.sources[axis + missing];
+  std::fill(own.extents.begin(), own.extents.end(), 1);
+  for (std::size_t axis = 0; axis < input.size(); ++axis) {
+    const axis_map::source& source = map.sources[axis + whole.size() - input.size()];
+    if (input[axis] == 1) continue;
+    own.sources[axis] = source;
+    if (source.step != 0) own.extents[source.follows] = map.extents[source.follows];
   }
-  return viewed(strided_view{own}, checked_domain("view", map.extents, input->device), input, rule);
+  return own;
 }
 
 VKX_DEFINITION placement plan_join(joining how, array_ref<const domain> parts, std::int64_t named_axis) {
@@ -104,8 +105,11 @@ VKX_DEFINITION placement plan_join(joining how, array_ref<const domain> parts, s
 
   shape extents = stacks ? unsqueeze_map(first, axis).extents : first;
   extents[axis] = 0;
+  // A default-constructed part is on the CPU, so one without elements has no say in the device.
+  const domain* leader = parts.data();
   for (const domain& part : parts) {
-    require_same_device(operation, parts[0].device, part.device);
+    if (leader->size == 0 && part.size != 0) leader = &part;
+    if (part.size != 0) require_same_device(operation, leader->device, part.device);
     shape alike = part.extents;
     if (!stacks && alike.size() == first.size()) alike[axis] = first[axis];
     if (alike != first) {
@@ -116,7 +120,7 @@ VKX_DEFINITION placement plan_join(joining how, array_ref<const domain> parts, s
     checked_size(operation, extents);  // before the sum can overflow
   }
 
-  placement where{checked_domain(operation, extents, parts[0].device), {}};
+  placement where{checked_domain(operation, extents, leader->device), {}};
   small_vector<slice_item> items(static_cast<std::size_t>(axis) + 1, range{});
   std::int64_t start = 0;
   for (const domain& part : parts) {
@@ -130,6 +134,10 @@ VKX_DEFINITION placement plan_join(joining how, array_ref<const domain> parts, s
 
 VKX_DEFINITION graph_value placed(placement where, const value_list& parts) {
   return result_of(make_node(place{std::move(where.parts)}, where.whole, parts, place_gradient));
+}
+
+VKX_DEFINITION graph_value in_storage(const graph_value& input) {
+  return input->source ? placed({*input, {slice_map(input->extents, {})}}, {input}) : input;
 }
 
 VKX_DEFINITION graph_value joined(joining how, const value_list& parts, std::int64_t axis) {

@@ -17,9 +17,11 @@ graph_value uploaded_entries(const index_list& entries, const device& on);
 /// Gathers the chain's inputs rather than its values, so it is computed only where it is wanted.
 template <class Chain>
 auto chain_at_places(const Chain& source, const graph_value& indices) {
-  return view_of_inputs<origin::graph>(source, [&](const graph_value& input) {
-    return indices ? at_places(input, indices, rule_if_needed<Chain, gather_gradient>) : input;
-  });
+  const std::int64_t count = indices ? indices->extents[1] : source.size();
+  return selection_of_inputs<origin::graph>(
+      source, {{count}, count, source.device()}, [&](const graph_value& input) {
+        return indices ? at_places(input, indices, rule_if_needed<Chain, gather_gradient>) : input;
+      });
 }
 
 /// Sorts the places, and keeps each once. The result says where the value of each place is, or if some

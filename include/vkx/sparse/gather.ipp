@@ -26,7 +26,7 @@ VKX_DEFINITION graph_value at_places(const graph_value& input, const graph_value
     rows.push_back(share(mapped_view(*indices, slice_map(indices->extents, {&row, 1}))));
   }
   const graph_value squeezed = reshaped(input, spanned);
-  return rows.empty() ? broadcast(squeezed, vector) : gathered(squeezed, rows, 0, rule);
+  return rows.empty() ? squeezed : gathered(squeezed, rows, 0, rule);
 }
 
 VKX_DEFINITION graph_value uploaded_entries(const index_list& entries, const device& on) {

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "vkx/codegen/glsl_memory.hpp"
-#include "vkx/core/shader_job.hpp"
+#include "vkx/codegen/job_source.hpp"
 #include "vkx/cpu/copy_block.hpp"
 #include "vkx/cpu/threads.hpp"
 #include "vkx/runtime/execute.hpp"
@@ -44,20 +44,17 @@ struct scatter {
         {{work.outputs[0], true, static_cast<const std::int64_t*>(work.parameters)},
          {work.inputs[0], false},
          {work.inputs[1], false}}};
-    return gpu.dispatch(
-        {name, print, &facts(work.inputs[0]->type), 0, work.space.size, 1, threads, operands});
+    return gpu.dispatch({.name = name, .print = print, .items = work.space.size, .operands = operands});
   }
 
   static constexpr routine method{name, on_cpu, on_gpu};
 
  private:
-  static constexpr std::uint32_t threads = 128;
-
   /// It moves bits, and its sums of offsets wrap round, so it needs no optional feature of the device.
   static shader_source print(const shader_job& job) {
     using namespace glsl_text;
-    const int bytes = static_cast<const dtype_facts*>(job.subject)->bytes;
-    return {job_header(job, false) + fill(R"(BINDING0 Dense { $word singles0[]; };
+    const int bytes = facts(job.operands[0].items->type).bytes;
+    return job_source(job).around(fill(R"(BINDING0 Dense { $word singles0[]; };
 BINDING1 Values { $word singles1[]; };
 BINDING2 Offsets { int offsets[]; };
 layout(push_constant) uniform Arguments { int first[4], step[4], count; };
@@ -70,10 +67,9 @@ void main() {
   if (item < count) store(first[0] + offsets[first[2] + item], load(first[1] + item * step[1]));
 }
 )",
-                                          {{"word", words_type(bytes)},
-                                           {"read", fill(access_for(bytes).read_one, {{"k", 1}})},
-                                           {"write", fill(access_for(bytes).write_one, {{"k", 0}})}}),
-            false, false};
+                                       {{"word", words_type(bytes)},
+                                        {"read", fill(access_for(bytes).read_one, {{"k", 1}})},
+                                        {"write", fill(access_for(bytes).write_one, {{"k", 0}})}}));
   }
 };
 

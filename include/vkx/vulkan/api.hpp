@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "vkx/core/error.hpp"
+#include "vkx/core/forks.hpp"
 #include "vkx/core/small_vector.hpp"
 #include "vkx/vulkan/lean_hpp.hpp"
 
@@ -38,6 +39,11 @@ inline text name_of(vk::Result result) {
   const text cause = name_of(result);
   if (is_out_of_memory(result)) fail<out_of_memory>(call, cause);
   fail<device_error>(call, cause);
+}
+
+inline void refuse_if_inherited(const process_bound& made) {
+  if (made.is_inherited())
+    fail<device_error>("Vulkan", "a child of fork cannot use its parent's devices: use vkx::cpu(), or exec");
 }
 
 inline void check(vk::Result result, const char* call) {

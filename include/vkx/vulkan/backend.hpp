@@ -58,19 +58,23 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
       return true;
     }
     return run_in_passes(*this, work, context_.can.passes, [&](shader_plan& plan, const pass& whole) {
-      return dispatch_in_pieces(plan, whole);
+      return dispatch_in_pieces(plan, whole, context_.can.passes.for_operands(plan));
     });
   }
 
-  void wait_for_submitted() noexcept override { engine_->wait_for_submitted(); }
+  void wait_for_submitted() noexcept override {
+    if (!process_.is_inherited()) engine_->wait_for_submitted();
+  }
 
  protected:
   engine& gpu() {
+    refuse_if_inherited(process_);
     if (!engine_)
       fail<device_error>("Vulkan", "the device '", name(), "' has been released, with its tensors");
     return *engine_;
   }
 
+  process_bound process_;
   context context_;
   retired_memory retired_;  // tensors may outlive the engine
   std::optional<engine> engine_;
@@ -90,23 +94,36 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
   }
 
   VKX_COLD bool dispatch(const shader_job& job) override {
-    return dispatch_in_pieces(job, job_pass{&job, 0, job.items});
+    return dispatch_in_pieces(job, job_pass{&job, 0, job.items}, context_.can.passes);
   }
 
   /// `subject` is a `shader_plan` or a `shader_job`.
   template <class Pass>
-  bool dispatch_in_pieces(auto& subject, const Pass& whole) {
+  bool dispatch_in_pieces(auto& subject, const Pass& whole, const pass_limits& limits) {
     bool can_run = true;
-    for_each_piece(whole, context_.can.passes, [&](const Pass& piece) {
-      if (!can_run) return;
-      gpu().step([&](device_lock& /*lock*/) {
-        shader* const code = gpu().shaders.find(subject);
-        can_run = code != nullptr;
-        if (can_run) gpu().recorder.record(*code, subject, piece);
-      });
-      if (can_run) ++dispatches;
+    for_each_piece(whole, limits, [&](const Pass& piece) {
+      for (bool is_recorded = false; can_run && !is_recorded;) {
+        gpu().step([&](device_lock& lock) {
+          shader* const* const code = gpu().shaders.find(subject);
+          if (code == nullptr) return gpu().shaders.add(subject, lock);
+          can_run = *code != nullptr;
+          is_recorded = can_run && record(**code, gpu().recorder.prepare(subject, piece), lock);
+        });
+      }
     });
     return can_run;
+  }
+
+  /// Returns false if it has only made the pipeline.
+  bool record(shader& code, const small_vector<std::uint32_t>& constants, device_lock& lock) {
+    const vk::Pipeline pipeline = code.pipeline(constants);
+    if (!pipeline) {
+      gpu().shaders.add_pipeline(code, constants, lock);
+      return false;
+    }
+    gpu().recorder.record(code, pipeline);
+    ++dispatches;
+    return true;
   }
 
   VKX_COLD void throw_if_bad_index() {

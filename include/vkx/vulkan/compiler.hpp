@@ -31,7 +31,7 @@ VKX_COLD spirv compile_glsl(const std::string& source) {
                                          shaderc_env_version_vulkan_1_1);
   own.result = shaderc_compile_into_spv(compiler, source.data(), source.size(), shaderc_compute_shader, "vkx",
                                         "main", own.options);
-  if (own.result == nullptr) throw std::bad_alloc();
+  if (own.result == nullptr) fail<out_of_memory>("shaderc", "the host has no room to compile a shader");
   if (shaderc_result_get_compilation_status(own.result) != shaderc_compilation_status_success)
     fail<device_error>("shaderc", shaderc_result_get_error_message(own.result));
   spirv code(shaderc_result_get_length(own.result) / 4);

@@ -22,6 +22,7 @@ class physical_candidate final : public candidate {
   }
 
   VKX_COLD std::shared_ptr<backend> open() override {
+    refuse_if_inherited(process_);
     const std::lock_guard lock(guard_);
     if (opened_) return opened_;
     opened_ = std::make_shared<gpu_backend>(create_context(owner_.calls, physical_, can_));
@@ -34,6 +35,7 @@ class physical_candidate final : public candidate {
   const instance& owner_;
   vk::PhysicalDevice physical_;
   capabilities can_;
+  process_bound process_;
   std::mutex guard_;
   std::shared_ptr<gpu_backend> opened_;
 };

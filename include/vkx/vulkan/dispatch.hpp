@@ -24,35 +24,44 @@ class dispatch_recorder {
   /// Set once a shader may have written a `bad_index_report` there. Whoever reads it takes it away.
   std::optional<lease> bad_index;
 
-  void record(shader& code, const shader_plan& plan, const pass& work) {
-    next_.prepare(plan, work, gpu_.can.passes);
+  /// Works out the next dispatch, and returns its specialization constants.
+  const small_vector<std::uint32_t>& prepare(const shader_plan& plan, const pass& work) {
+    next_.prepare(plan, work, gpu_.can.passes.for_operands(plan));
+    has_argument_table_ = plan.has_argument_table();
+    return next_.constants;
+  }
+
+  const small_vector<std::uint32_t>& prepare(const shader_job& /*job*/, const job_pass& work) {
+    next_.prepare(work);
+    has_argument_table_ = false;
+    return next_.constants;
+  }
+
+  /// Records the dispatch that was prepared last.
+  VKX_OUTLINE void record(const shader& code, vk::Pipeline pipeline) {
+    const auto spilled = array_ref(next_.arguments).from(pushed_words).bytes();
     std::optional<lease> spill;
-    if (next_.arguments.size() > pushed_words) {
-      const allocation& place = spill.emplace(memory_.take(memory_role::staging, spill_bytes)).place;
-      place.block->write(place.offset, array_ref(next_.arguments).from(pushed_words).bytes());
+    if (!spilled.empty() || has_argument_table_) {
+      const allocation& place =
+          spill
+              .emplace(
+                  memory_.take(memory_role::staging, std::max<std::uint64_t>(spill_bytes, spilled.size())))
+              .place;
+      place.block->write(place.offset, spilled);
     }
     bind_all(spill ? *spill : nothing_spilled_);
     std::optional<lease> bundle;
     if (!next_.bundled.empty())
       bind_bundle(
           bundle.emplace(memory_.take(memory_role::tensors, static_cast<std::uint64_t>(next_.bundle_bytes))));
-    dispatch(code);
-  }
-
-  void record(shader& code, const shader_job& /*job*/, const job_pass& work) {
-    next_.prepare(work);
-    bind_all(nothing_spilled_);
-    dispatch(code);
+    if (has_argument_table_) bind(*spill, {0, static_cast<std::int64_t>(spill->place.bytes) - 1}, false);
+    dispatch_command work{code.name.c_str(), &code.layout, pipeline, next_.groups};
+    std::copy_n(next_.arguments.begin(), work.pushed.size(), work.pushed.begin());
+    queue_.record(work, touches_, static_cast<std::uint64_t>(next_.bytes_moved), ranges_);
   }
 
  private:
   static constexpr std::int64_t spill_bytes = std::int64_t{4} * spilled_words;
-
-  void dispatch(shader& code) {
-    dispatch_command work{code.name.c_str(), &code.layout, code.pipeline(next_.constants), next_.groups};
-    std::copy_n(next_.arguments.begin(), work.pushed.size(), work.pushed.begin());
-    queue_.record(work, touches_, static_cast<std::uint64_t>(next_.bytes_moved), ranges_);
-  }
 
   VKX_OUTLINE void bind(lease& memory, offset_range window, bool writes) {
     ranges_.push_back(memory.range(window));
@@ -86,6 +95,7 @@ class dispatch_recorder {
   device_memory& memory_;
   lease nothing_spilled_;  // a descriptor must be valid even if the shader does not read it
   dispatch_plan next_;
+  bool has_argument_table_ = false;
   small_vector<vk::DescriptorBufferInfo> ranges_;
   small_vector<touch> touches_;
 };

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -52,13 +53,21 @@ class shader {
   const std::string name;
   const descriptor_layout& layout;
 
-  /// `constants[i]` is the value of specialization constant `i`.
-  vk::Pipeline pipeline(const small_vector<std::uint32_t>& constants) {
+  /// `constants[i]` is the value of specialization constant `i`. Null until that pipeline has been added.
+  vk::Pipeline pipeline(const small_vector<std::uint32_t>& constants) const {
     const std::string_view wanted = bytes_of(constants.data(), constants.size());
     for (const variant& each : variants_) {  // each took a compilation, so there are few
       if (each.constants == wanted) return *each.pipeline;
     }
-    return *variants_.push_back({std::string(wanted), specialise(constants)}).pipeline;
+    return {};
+  }
+
+  /// The device's lock is not held on entry, and is taken once the driver has compiled.
+  VKX_COLD void add_pipeline(const small_vector<std::uint32_t>& constants, std::mutex& device_guard) {
+    if (pipeline(constants)) return;
+    variant made{std::string(bytes_of(constants.data(), constants.size())), specialise(constants)};
+    const std::lock_guard lock(device_guard);
+    variants_.push_back(std::move(made));
   }
 
  private:

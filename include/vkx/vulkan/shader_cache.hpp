@@ -5,39 +5,97 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <string>
 
 #include "vkx/codegen/glsl_shader.hpp"
 #include "vkx/core/box.hpp"
+#include "vkx/vulkan/command_queue.hpp"
 #include "vkx/vulkan/shader.hpp"
 
 namespace vkx::detail::vulkan {
 
-/// The caller holds the device's lock.
+/// The caller holds the device's lock. Whatever compiles lets go of it meanwhile, so other threads carry on,
+/// and the caller has to start again.
 class shader_cache {
  public:
   shader_cache(const context& gpu, std::atomic<std::int64_t>& compilations)
       : gpu_(gpu), compilations_(compilations), disk_(cache_folder()) {}
 
-  /// Null if the device lacks a type that the shader needs.
-  shader* find(shader_plan& plan) {
+  /// Null if it has not been added. What it points at is null if the device lacks a type that the shader
+  /// needs.
+  shader* const* find(shader_plan& plan) {
     plan.write_key(key_);
-    if (const auto known = by_key_.find(key_); known != by_key_.end()) return known->second;
+    return find_key();
+  }
+
+  shader* const* find(const shader_job& job) {
+    (key_ = bytes_of(&job.print, 1)) += bytes_of(&job.subject, 1);
+    for (const shader_job::operand& each : job.operands)
+      (key_ += each.is_written ? 'w' : 'r') += static_cast<char>(each.items->type);
+    return find_key();
+  }
+
+  // These add what the last `find` missed.
+
+  VKX_COLD void add(shader_plan& plan, device_lock& lock) {
     const char* const kind = plan.work.fold != nullptr   ? "reduction"
                              : plan.work.code != nullptr ? "kernel"
                                                          : "copy";
-    return by_key_[key_] = from_source(kind, glsl_text::shader_printer(plan, gpu_.can.passes).source(),
-                                       static_cast<std::uint32_t>(gpu_.can.passes.bindings(plan)));
+    const int buffers =
+        gpu_.can.passes.for_operands(plan).bindings(plan) + (plan.has_argument_table() ? 1 : 0);
+    const std::string key = key_;
+    shader* made = nullptr;
+    {
+      const compiling turn(lock, compiler_guard_);
+      made = from_source(kind, glsl_text::shader_printer(plan, gpu_.can.passes).source(),
+                         static_cast<std::uint32_t>(buffers));
+    }
+    by_key_[key] = made;
   }
 
-  shader* find(const shader_job& job) {
-    (key_ = bytes_of(&job.print, 1)) += bytes_of(&job.subject, 1);
-    for (const shader_job::operand& each : job.operands) key_ += each.is_written ? 'w' : 'r';
-    if (const auto known = by_key_.find(key_); known != by_key_.end()) return known->second;
-    return by_key_[key_] = from_source(job.name, job.print(job), count_of(job.operands));
+  VKX_COLD void add(const shader_job& job, device_lock& lock) {
+    const std::string key = key_;
+    shader* made = nullptr;
+    {
+      const compiling turn(lock, compiler_guard_);
+      made = from_source(job.name, job.print(job), count_of(job.operands));
+    }
+    by_key_[key] = made;
+  }
+
+  VKX_COLD void add_pipeline(shader& code, const small_vector<std::uint32_t>& wanted, device_lock& lock) {
+    const small_vector<std::uint32_t> constants =
+        wanted;  // NOLINT(performance-unnecessary-copy-initialization): the lock guards them
+    const compiling turn(lock, compiler_guard_);
+    code.add_pipeline(constants, *lock.mutex());
   }
 
  private:
+  /// Swaps the device's lock for the compiler's, so that nothing is compiled twice.
+  class compiling {
+   public:
+    compiling(device_lock& device, std::mutex& compiler) : device_(device), compiler_(compiler) {
+      device.unlock();
+      compiler.lock();
+    }
+    compiling(const compiling&) = delete;
+    compiling& operator=(const compiling&) = delete;
+    ~compiling() {
+      compiler_.unlock();
+      device_.lock();
+    }
+
+   private:
+    device_lock& device_;
+    std::mutex& compiler_;
+  };
+
+  shader* const* find_key() const {
+    const auto known = by_key_.find(key_);
+    return known != by_key_.end() ? &known->second : nullptr;
+  }
+
   VKX_COLD shader* from_source(const char* kind, const shader_source& source, std::uint32_t buffers) {
     const capabilities& can = gpu_.can;
     if ((source.uses_float64 && !can.has_float64) || (source.uses_int64 && !can.has_int64)) return nullptr;
@@ -72,6 +130,7 @@ class shader_cache {
 
   const context& gpu_;
   std::atomic<std::int64_t>& compilations_;
+  std::mutex compiler_guard_;  // for the next four
   disk_cache disk_;
   small_vector<box<descriptor_layout>> layouts_;  // by their number of buffers
   small_vector<box<shader>> shaders_;
