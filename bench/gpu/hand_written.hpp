@@ -23,9 +23,9 @@ layout(push_constant) uniform Arguments { uint first[4], step[4], count; };
 void main() {
   uint i = (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * 128 + gl_LocalInvocationID.x;
   if (i >= count) return;
-  vec4 a = x[i], b = y[i];
-  z[i] = )") + static_cast<const char*>(job.subject) +
-              ";\n}\n",
+  vec4 a = x[first[1] / 4 + i], b = y[first[2] / 4 + i];
+  z[first[0] / 4 + i] = )") +
+              static_cast<const char*>(job.subject) + ";\n}\n",
           false, false};
 }
 

@@ -42,9 +42,8 @@ struct squares {
   explicit squares(std::int64_t side)
       : x(normal({side, side}, 1)), y(normal({side, side}, 2)), z(vkx::empty_like(x)) {}
 
-  /// Joins `others` if one binding holds a tensor, having checked that it computes what the first one does.
+  /// Joins `others`, having checked that it computes what the first one does.
   contenders beside_hand_written(const char* formula, contenders others) const {
-    if (4 * z.size() > backend_of(z.device()).max_binding_bytes()) return others;
     others[0].run();
     const floats own = vkx::empty_like(z);
     hand_written::run(formula, own, x, y);

@@ -45,10 +45,10 @@ void check_curvature(std::string_view name, std::size_t arity, const loss<T>& f,
 template <std::size_t Arity, class T, class Call>
 void check_second(std::string_view name, Call call, accuracy::interval smooth) {
   const auto f = [&](const std::vector<lazy<T>>& x) -> lazy<double> {
-    const lazy y = [&]<std::size_t... I>(std::index_sequence<I...>) {
+    lazy y = [&]<std::size_t... I>(std::index_sequence<I...>) {
       return call(x[I]...);
     }(std::make_index_sequence<Arity>{});
-    if constexpr (std::same_as<decltype(y), const lazy<double>>) {
+    if constexpr (std::same_as<decltype(y), lazy<double>>) {
       return y;
     } else {
       return vkx::real(y * complex(1, 2));

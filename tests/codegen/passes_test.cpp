@@ -2,6 +2,8 @@
 #include <numeric>
 
 #include "tests/support/test.hpp"
+#include "vkx/codegen/dry_run.hpp"
+#include "vkx/codegen/launch_passes.hpp"
 
 using vkx::range;
 using vkx::tensor;
@@ -45,4 +47,54 @@ DEVICE_TEST("tiles cover a transpose whose sides are not whole tiles") {
     expected.push_back(0);
   }
   CHECK(padded.to_vector() == expected);
+}
+
+namespace {
+
+/// The elements of each dispatch that a device would be given.
+std::vector<std::int64_t> dispatches_for(const vkx::lazy<float>& result) {
+  using namespace vkx::detail;
+  struct listing final : dry_run {
+    std::vector<std::int64_t> elements;
+
+    bool run(const launch& work) override {
+      const pass_limits limits{8, std::int64_t{1} << 31};
+      return run_in_passes(*this, work, limits, [&](const shader_plan& shader, const pass& whole) {
+        for_each_piece(whole, limits.for_shader(shader),
+                       [&](const pass& piece) { elements.push_back(piece.plan.size() * piece.steps); });
+        return true;
+      });
+    }
+  } device;
+  compute({&value_of(result), 1}, &device);
+  return device.elements;
+}
+
+}  // namespace
+
+TEST_CASE("a dispatch is bounded by its work, however little memory it reads") {
+  const auto x = vkx::ones<float>({1 << 17}, vkx::cpu());
+  const vkx::lazy<float> gaps = x.unsqueeze(1) - x;
+  for (const int axis : {0, 1}) {
+    const auto cheap = dispatches_for(vkx::sum(gaps, axis));
+    CHECK_EQ(std::ranges::max(cheap), 1 << 30);
+    CHECK_GE(std::reduce(cheap.begin(), cheap.end()), std::int64_t{1} << 34);
+  }
+  vkx::lazy<float> costly = gaps;
+  for (int step = 0; step < 60; ++step) costly = vkx::abs(costly);
+  CHECK_EQ(std::ranges::max(dispatches_for(vkx::sum(costly, 1))), 1 << 27);
+}
+
+TEST_CASE("an input is declared read-only unless an output has its storage") {
+  using namespace vkx::detail;
+  const auto x = vkx::ones<float>({4}, vkx::cpu());
+  const auto other = x.clone();
+  const auto source_of_copy_to = [&](const tensor<float>& target) {
+    std::string source;
+    shader_listing_into(source)->run(
+        {space_of(x), nullptr, std::array{&elements_of(target)}, std::array{&elements_of(x)}});
+    return source;
+  };
+  CHECK_NE(source_of_copy_to(other).find("readonly buffer Singles1"), std::string::npos);
+  CHECK_EQ(source_of_copy_to(x).find("readonly"), std::string::npos);
 }

@@ -2,7 +2,9 @@
 #include "tests/support/test.hpp"
 #include "vkx/codegen/job_source.hpp"
 
-namespace vkx::detail {
+using namespace vkx;
+using namespace vkx::detail;
+
 namespace {
 
 /// Adds to each element of a matrix the one that lies `places` before it in its row, if there is one.
@@ -99,10 +101,6 @@ auto echo_rows(const E& source, std::int64_t places) {
 }
 
 }  // namespace
-}  // namespace vkx::detail
-
-using vkx::tensor;
-using vkx::detail::echo_rows;
 
 DEVICE_TEST("a new primitive runs, merges, explains itself, and has derivatives of any order") {
   const tensor<float> x = {{1, 2, 3}, {4, 5, 6}};

@@ -106,7 +106,7 @@ class differentiation<IsLazy, Function, std::index_sequence<I...>, A...> {
         with_each_value<result_for<values_t<A>>>(std::get<I>(arguments_), take)...};
     if constexpr (KeepsValue) {
       return std::make_tuple(shaped_like(result, result_for<root_chain>(found.back())),
-                             std::get<I>(std::move(gradients))...);
+                             std::move(std::get<I>(gradients))...);
     } else {
       return gradients;
     }

@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "vkx/codegen/program.hpp"
+#include "vkx/codegen/shader_plan.hpp"
 
 namespace vkx::detail::glsl_text {
 
@@ -149,7 +150,7 @@ VKX_COLD std::string literal(dtype type, std::uint64_t bits) {
 /// that nothing before it needed.
 class function_printer {
  public:
-  /// An output of 0 bytes is left out. Scalar word `i` is `argument(first_scalar + i)`.
+  /// An output of 0 bytes is left out. Scalar word `i` is argument `first_scalar + i`.
   function_printer(const program& code, array_ref<const int> input_bytes, array_ref<const int> output_bytes,
                    int first_scalar)
       : code_(code),
@@ -180,14 +181,19 @@ class function_printer {
 
   VKX_COLD void line(const std::string& statement) { append_all(body_, {indent_, statement, "\n"}); }
 
+  /// With no choice left to the driver: SwiftShader takes minutes to fold hundreds of them.
+  VKX_COLD static std::string argument(int word) {
+    return fill(word < pushed_words ? "pushed[$word]" : "spilled[$quad][$part]",
+                {{"word", word}, {"quad", (word - pushed_words) / 4}, {"part", word % 4}});
+  }
+
   /// What to call a value, which is defined first if need be.
   VKX_COLD std::string name(value_id id) {
     if (id < 0) return {};
     const instruction& step = code_[id];
     const auto literal_index = static_cast<std::size_t>(step.literal);
     if (step.what == form::constant) return literal(step.type, step.literal);
-    if (step.what == form::scalar)
-      return fill("argument($word)", {{"word", first_scalar_ + static_cast<int>(literal_index)}});
+    if (step.what == form::scalar) return argument(first_scalar_ + static_cast<int>(literal_index));
     if (step.what == form::input) {
       return fill(input_bytes_[literal_index / 4] <= 4 ? "in$k" : "in$k[$word]",
                   {{"k", literal_index / 4}, {"word", literal_index % 4}});

@@ -19,7 +19,7 @@ class shader_printer {
  public:
   /// Operands beyond the limit on buffers share the last binding.
   VKX_COLD shader_printer(shader_plan& plan, const pass_limits& limits)
-      : plan_(plan), code_(plan.traced()), layout_(plan.layout()), limits_(limits.for_operands(plan)) {
+      : plan_(plan), code_(plan.traced()), layout_(plan.layout()), limits_(limits.for_shader(plan)) {
     for (const view* output : plan.work.outputs)
       output_bytes_.push_back(output->memory ? output->element_bytes() : 0);
     for (const view* input : plan.inputs) input_bytes_.push_back(input->element_bytes());
@@ -125,8 +125,11 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
       source += fill("\nlayout(constant_id = $id) const uint access$k = 0;\n",
                      {{"k", k}, {"id", constant_layout::first_access + k}});
       if (operand(k).memory) {
-        const int binding = first_storage_binding + std::min(buffers++, limits_.max_buffers - 1);
-        source += buffer_declarations(k, binding, bytes, k < outputs() ? "" : "readonly ");
+        const int place = std::min(buffers++, limits_.max_buffers - 1);
+        const bool is_copy =
+            place == limits_.max_buffers - 1 && plan_.buffers() > limits_.operand_bindings(plan_);
+        const bool is_written = k < outputs() || (!is_gather && !is_copy && plan_.writes_to(operand(k)));
+        source += buffer_declarations(k, first_storage_binding + place, bytes, is_written ? "" : "readonly ");
         if (k >= outputs() || layout_.folds) source += buffer_load(k, bytes);
         if (k < outputs()) source += buffer_store(k, bytes);
       } else if (!is_gather) {

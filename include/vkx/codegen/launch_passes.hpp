@@ -50,7 +50,7 @@ template <class RunPass>
 bool run_in_passes(backend& executor, const launch& work, const pass_limits& device,
                    const RunPass& run_pass) {
   shader_plan shader(work);
-  const pass_limits limits = device.for_operands(shader);
+  const pass_limits limits = device.for_shader(shader);
   if (!limits.binds_tables(shader)) return false;
   const int room = limits.operand_bindings(shader);
   if (shader.buffers() > room && std::ssize(shader.outputs) >= room) {

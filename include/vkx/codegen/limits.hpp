@@ -13,13 +13,15 @@ namespace vkx::detail {
 struct pass_limits {
   int max_buffers;
   std::int64_t max_binding_bytes;
-  std::int64_t max_invocations = std::int64_t{1} << 28;  ///< Keeps a dispatch short of any watchdog.
-  bool has_subgroup_shuffle = false;                     ///< In compute shaders.
+  /// Of a cheap formula, whether they are stored or not. It keeps a dispatch short of any watchdog.
+  std::int64_t max_elements = std::int64_t{1} << 30;
+  bool has_subgroup_shuffle = false;  ///< In compute shaders.
 
-  /// What is left for the operands of a shader. A table of arguments takes the binding after theirs.
-  pass_limits for_operands(const shader_plan& shader) const {
+  /// The limits for one shader. A table of arguments takes the binding after those of its operands.
+  pass_limits for_shader(const shader_plan& shader) const {
     pass_limits left = *this;
     left.max_buffers -= shader.has_argument_table() ? 1 : 0;
+    left.max_elements /= 1 + shader.ops() / 8;
     return left;
   }
 
@@ -144,7 +146,7 @@ inline void halve(const job_pass& work, bool /*binds*/, job_pass& first, job_pas
 template <class Pass, class Use>
 VKX_OUTLINE void for_each_piece(const Pass& work, const pass_limits& limits, const Use& use) {
   const bool binds = limits.binds(work);
-  if (binds && work.invocations() <= limits.max_invocations) return use(work);
+  if (binds && work.elements() <= limits.max_elements) return use(work);
   Pass first = work;
   Pass second = work;
   halve(work, binds, first, second);

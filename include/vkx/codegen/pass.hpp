@@ -32,6 +32,8 @@ struct pass {
     if (is_tiled) return tiles_across() * divide_up(rows(), tile_rows) * workgroup_size;
     return rows() * (team > 0 ? team : row_quads());
   }
+  /// How many it computes, the idle places of its quads included.
+  std::int64_t elements() const { return std::max(4 * invocations(), plan.size() * steps); }
   std::int64_t step_stride(std::size_t operand) const {
     return step_strides.empty() ? 0 : step_strides[operand];
   }
@@ -78,6 +80,7 @@ struct job_pass {
   std::int64_t count;
 
   std::int64_t invocations() const { return count * job->invocations_each; }
+  std::int64_t elements() const { return 4 * invocations(); }
 
   /// The offset of the first item, or where `places` count from.
   std::int64_t start(const shader_job::operand& operand) const {

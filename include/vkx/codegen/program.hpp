@@ -54,7 +54,8 @@ class program {
     return known;
   }
 
-  /// Gives equal scalar words one place, unless more than `most` would still be left.
+  /// Once the trace is complete: gives equal scalar words one place, unless more than `most` would still be
+  /// left.
   VKX_COLD void merge_equal_scalars(std::size_t most) {
     program distinct;
     small_vector<value_id> places;
@@ -62,13 +63,22 @@ class program {
       places.push_back(
           distinct.add({.what = instruction::form::constant, .type = dtype::uint32, .literal = word}));
     if (distinct.code.size() > most) return;
-    scalar_words.clear();
+    program merged;
     for (const instruction& each : distinct.code)
-      scalar_words.push_back(static_cast<std::uint32_t>(each.literal));
-    for (instruction& step : code) {
+      merged.scalar_words.push_back(static_cast<std::uint32_t>(each.literal));
+    small_vector<value_id> ids;
+    const auto renumber = [&](auto& values) {
+      for (value_id& id : values) id = id == no_value ? id : ids[id];
+    };
+    for (instruction step : code) {
       if (step.what == instruction::form::scalar)
         step.literal = static_cast<std::uint64_t>(places[step.literal]);
+      renumber(step.operands);
+      ids.push_back(merged.add(step));
     }
+    merged.outputs = std::move(outputs);
+    for (small_vector<value_id>& words : merged.outputs) renumber(words);
+    *this = std::move(merged);
   }
 
   const instruction& operator[](value_id id) const { return code[static_cast<std::size_t>(id)]; }

@@ -131,6 +131,24 @@ class shader_plan {
     return scalar_words.size() + (max_rank + 4) * (operands + 2) > spilled_words;
   }
 
+  /// Whether an output has this operand's storage. If not, a compiler may move its loads past the stores.
+  bool writes_to(const view& operand) const {
+    for (const view* output : outputs) {
+      if (output->memory == operand.memory) return true;
+    }
+    return false;
+  }
+
+  /// For each element. A `map` hides its ops, so there they are estimated from its instructions.
+  std::int64_t ops() const {
+    if (!work.functions.empty()) return std::ssize(traced_->code) / 8;
+    if (work.code == nullptr) return 0;
+    std::int64_t count = std::ssize(work.code->op_names);
+    if (work.code->stages == nullptr) return count;
+    for (const fusion::stage& each : work.code->stages->stages) count += std::ssize(each.code->op_names);
+    return count;
+  }
+
   int look_ups() const {
     return static_cast<int>(
         std::count_if(gathers.begin(), gathers.end(), [](const gather_term* d) { return !d->wraps(); }));
@@ -156,7 +174,7 @@ class shader_plan {
     append(bytes, bytes_of(places_.data(), places_.size()));
     for (const auto views : {work.outputs, work.inputs}) {
       for (const view* each : views) {
-        bytes += static_cast<char>(each->memory ? each->element_bytes() : 0);
+        bytes += static_cast<char>((each->memory ? each->element_bytes() : 0) + (writes_to(*each) ? 32 : 0));
         for (const gather_term& own : gathers_of(*each))
           bytes += static_cast<char>('A' + static_cast<int>(own.indices.type));
       }

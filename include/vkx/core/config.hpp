@@ -32,9 +32,17 @@
 
 #ifdef __GNUC__
 #define VKX_OUTLINE __attribute__((noinline)) inline
-#define VKX_RARE __attribute__((cold))  // optimised for size, which is quicker to compile
 #else
 #define VKX_OUTLINE inline
+#endif
+
+// What runs rarely is optimised lightly, which is quicker to compile. Before g++ 12, `optimize` would also
+// discard the command line's other options.
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__)
+#define VKX_RARE __attribute__((cold, optimize("O1")))
+#elif defined(__GNUC__)
+#define VKX_RARE __attribute__((cold))
+#else
 #define VKX_RARE
 #endif
 /// For a definition. A declaration takes just VKX_RARE.

@@ -152,7 +152,7 @@ auto as_type(const E& source) {
   if constexpr (std::same_as<typename own::value_type, T>) {
     return own(as_chain(source));
   } else {
-    const chain<op_formula<promote_op<T>, typename own::formula>, typename own::inputs> converted(
+    chain<op_formula<promote_op<T>, typename own::formula>, typename own::inputs> converted(
         as_chain(source).arguments);
     if constexpr (kind_of<T> >= kind::floating) {
       return converted;

@@ -72,7 +72,7 @@ auto to_dense(const S& s) {
   if constexpr (detail::stays_lazy<E>) {
     return detail::result_chain<T, E>(detail::scattered(detail::forget(as_chain(s.values())), pattern_of(s)));
   } else {
-    const tensor<T> values = s.values();
+    const tensor<T>& values = s.values();
     return tensor<T>(
         detail::share(detail::scattered(backend_of(s.device()), elements_of(values), *pattern_of(s))));
   }

@@ -58,7 +58,7 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
       return true;
     }
     return run_in_passes(*this, work, context_.can.passes, [&](shader_plan& plan, const pass& whole) {
-      return dispatch_in_pieces(plan, whole, context_.can.passes.for_operands(plan));
+      return dispatch_in_pieces(plan, whole, context_.can.passes.for_shader(plan));
     });
   }
 
@@ -102,7 +102,8 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
   bool dispatch_in_pieces(auto& subject, const Pass& whole, const pass_limits& limits) {
     bool can_run = true;
     for_each_piece(whole, limits, [&](const Pass& piece) {
-      for (bool is_recorded = false; can_run && !is_recorded;) {
+      bool is_recorded = false;
+      while (can_run && !is_recorded) {
         gpu().step([&](device_lock& lock) {
           shader* const* const code = gpu().shaders.find(subject);
           if (code == nullptr) return gpu().shaders.add(subject, lock);

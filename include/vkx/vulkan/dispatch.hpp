@@ -26,7 +26,7 @@ class dispatch_recorder {
 
   /// Works out the next dispatch, and returns its specialization constants.
   const small_vector<std::uint32_t>& prepare(const shader_plan& plan, const pass& work) {
-    next_.prepare(plan, work, gpu_.can.passes.for_operands(plan));
+    next_.prepare(plan, work, gpu_.can.passes.for_shader(plan));
     has_argument_table_ = plan.has_argument_table();
     return next_.constants;
   }

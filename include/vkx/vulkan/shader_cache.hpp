@@ -42,8 +42,7 @@ class shader_cache {
     const char* const kind = plan.work.fold != nullptr   ? "reduction"
                              : plan.work.code != nullptr ? "kernel"
                                                          : "copy";
-    const int buffers =
-        gpu_.can.passes.for_operands(plan).bindings(plan) + (plan.has_argument_table() ? 1 : 0);
+    const int buffers = gpu_.can.passes.for_shader(plan).bindings(plan) + (plan.has_argument_table() ? 1 : 0);
     const std::string key = key_;
     shader* made = nullptr;
     {
@@ -65,8 +64,8 @@ class shader_cache {
   }
 
   VKX_COLD void add_pipeline(shader& code, const small_vector<std::uint32_t>& wanted, device_lock& lock) {
-    const small_vector<std::uint32_t> constants =
-        wanted;  // NOLINT(performance-unnecessary-copy-initialization): the lock guards them
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): only the lock guards the original
+    const small_vector<std::uint32_t> constants = wanted;
     const compiling turn(lock, compiler_guard_);
     code.add_pipeline(constants, *lock.mutex());
   }
