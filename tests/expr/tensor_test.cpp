@@ -140,7 +140,9 @@ TEST_CASE("borrow shares the caller's memory") {
 
 DEVICE_TEST("the message names the fault: memory, or a shape") {
   const vkx::tensor<float> v = {1, 2};
-  CHECK_REFUSES(v.slice(0).broadcast_to({std::int64_t{1} << 40}).to_vector(), vkx::out_of_memory, "bytes");
+#ifndef VKX_SANITIZED  // a sanitizer's operator new ends the program instead of throwing
+  CHECK_REFUSES(v.slice(0).broadcast_to({std::int64_t{1} << 56}).to_vector(), vkx::out_of_memory, "bytes");
+#endif
   const vkx::tensor<float> empty;
   CHECK_REFUSES(empty += v, vkx::shape_error, "(0,)");
 }

@@ -49,7 +49,7 @@ class gradient_queue {
   }
 
   /// Of the entries of the newest value, in that value's shape. Those of one shape are added first.
-  graph_value take_sum(newest_first& queue, graph_value& of) {
+  graph_value take_sum(newest_first<node>& queue, graph_value& of) {
     stack_vector<graph_value, 4> by_shape;
     for (const node* const source = queue.next(); queue.next() == source;) {
       const std::size_t entry = queue.pop().ticket;
@@ -76,8 +76,8 @@ class gradient_queue {
   }
 
   stack_vector<graph_value, 32> held_;  // each value is followed by a part of its gradient
-  newest_first fitting_;
-  newest_first broadcast_;
+  newest_first<node> fitting_;
+  newest_first<node> broadcast_;
 };
 
 VKX_DEFINITION backward_pass::~backward_pass() { close(); }

@@ -2,17 +2,18 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
+#include <cstddef>
 
-#include "vkx/graph/node.hpp"
+#include "vkx/core/small_vector.hpp"
 
 namespace vkx::detail {
 
 /// Gives out the newest node first, so a node comes after all that use it, and its entries come in a row.
+template <class Node>
 class newest_first {
  public:
   struct entry {
-    const node* source;
+    const Node* source;
     std::size_t ticket;  ///< Orders the entries of one node.
 
     bool operator<(const entry& other) const {
@@ -21,7 +22,7 @@ class newest_first {
   };
 
   /// Null if there is none.
-  const node* next() const { return heap_.empty() ? nullptr : heap_[0].source; }
+  const Node* next() const { return heap_.empty() ? nullptr : heap_[0].source; }
 
   VKX_OUTLINE void push(const entry& added) {
     heap_.push_back(added);

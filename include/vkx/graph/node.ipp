@@ -71,7 +71,7 @@ VKX_DEFINITION graph_value result_of(const shared_node& source) {
 
 VKX_DEFINITION void list_nodes_below(array_ref<const graph_value> roots, small_vector<const node*>& found,
                                      bool only_differentiated) {
-  newest_first queue;
+  newest_first<node> queue;
   const auto reach = [&](array_ref<const graph_value> values) {
     for (const graph_value& each : values) {
       if (each->source && (each->gradients != nullptr || !only_differentiated))

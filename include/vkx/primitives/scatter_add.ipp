@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "vkx/core/axis_map.hpp"
 #include "vkx/cpu/gathered_input.hpp"
 #include "vkx/primitives/gather.hpp"
 #include "vkx/primitives/reduce.hpp"
