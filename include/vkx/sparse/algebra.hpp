@@ -43,7 +43,10 @@ auto aligned(const Values& values, index_list* entries) {
     std::replace(entries->begin(), entries->end(), -1, 0);
     places = uploaded_entries(*entries, values.device());
   }
-  return vkx::where(is_stored, chain_at_places(as_chain(values), places), value_type_t<Values>{});
+  using T = value_type_t<Values>;
+  const graph_value moved = forget(vkx::where(is_stored, chain_at_places(as_chain(values), places), T{}));
+  // Stored, or each sum of patterns would multiply the look-ups in one shader.
+  return result_chain<T, Values>(entries != nullptr ? in_storage(moved) : moved);
 }
 
 inline void require_same_shape(const char* operation, const shape& a, const shape& b) {
