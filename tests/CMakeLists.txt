@@ -41,7 +41,8 @@ endforeach()
 
 add_library(vkx_shared_lu STATIC support/shared_lu.cpp)
 target_link_libraries(vkx_shared_lu PRIVATE vkx_test_support)
-foreach(name IN ITEMS autodiff_edges expr_full_rank linalg_det linalg_gradient linalg_hessian linalg_residual vulkan_limits)
+foreach(name IN ITEMS autodiff_edges expr_full_rank linalg_det linalg_gradient linalg_hessian linalg_residual vulkan_limits
+    vulkan_ordering)
   target_link_libraries(${name} PRIVATE vkx_shared_lu)
 endforeach()
 
@@ -50,7 +51,7 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)
 
 # The same programs again, as a discrete GPU would run them. tools/check-drivers runs them all as a minimal one.
-foreach(name IN ITEMS expr_tensor expr_assign expr_layouts expr_indexing sparse_tensor runtime_threads
+foreach(name IN ITEMS codegen_passes codegen_rows expr_tensor expr_assign expr_layouts expr_indexing sparse_tensor runtime_threads
     vulkan_limits vulkan_ordering)
   add_test(NAME ${name}_staging COMMAND ${name})
   set_tests_properties(${name}_staging PROPERTIES ENVIRONMENT "VKX_TEST_MODE=staging;VKX_TEST_WITHOUT_CPU=1")
@@ -88,6 +89,8 @@ add_environment_test(exit_from_another_thread exit_while_another_thread_has_work
 add_environment_test(fork fork OMP_NUM_THREADS=2)
 add_environment_test(endurance endurance)
 add_environment_test(huge more_than_2^31_elements)
+add_test(NAME runtime_profile COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:runtime_environment>
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/runtime/profile.cmake)
 add_subdirectory(misuse)
 
 add_test(NAME cpu_hint

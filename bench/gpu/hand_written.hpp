@@ -13,7 +13,7 @@ namespace bench::gpu::hand_written {
 inline constexpr auto add = "a + b";
 inline constexpr auto chain = "tanh(1.5 * a + 0.25) * (1.0 / (1.0 + exp(-b))) + a";
 
-inline vkx::detail::shader_source print(const vkx::detail::shader_job& job) {
+inline vkx::detail::shader_source print(const vkx::detail::shader_job& job, const vkx::detail::shader_features& /*device*/) {
   return {std::string(R"(#version 450
 layout(local_size_x = 128) in;
 layout(binding = 1) writeonly buffer Z { vec4 z[]; };
@@ -25,8 +25,7 @@ void main() {
   if (i >= count) return;
   vec4 a = x[first[1] / 4 + i], b = y[first[2] / 4 + i];
   z[first[0] / 4 + i] = )") +
-              static_cast<const char*>(job.subject) + ";\n}\n",
-          false, false};
+              static_cast<const char*>(job.subject) + ";\n}\n"};
 }
 
 /// Goes through vkx's own queue, so that only the shaders differ. The tensors are fresh, of whole vec4s.
@@ -38,7 +37,7 @@ inline void run(const char* formula, const vkx::tensor<float>& z, const vkx::ten
         const std::array<shader_job::operand, 3> operands{
             {{work.outputs[0], true}, {work.inputs[0], false}, {work.inputs[1], false}}};
         return gpu.dispatch(
-            {"hand-written", print, work.parameters, 0, work.space.extents[0], 1, 128, operands});
+            {"hand-written", print, work.parameters, work.space.extents[0], 1, 128, operands});
       }};
   const std::array quads{z.reshape({-1, 4}), x.reshape({-1, 4}), y.reshape({-1, 4})};
   backend_of(z.device())

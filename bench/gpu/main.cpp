@@ -132,7 +132,7 @@ void report(const std::filesystem::path& program, const options& given) {
   const std::vector<workload> chosen = chosen_workloads(given);
   if (vkx::default_device().is_cpu()) vkx::set_default_device(vkx::vulkan());
   const auto torch = torch_times(program, given, chosen);
-  std::printf("%s\n%-17s %-22s %10s %9s %8s %9s\n", vkx::default_device().name().c_str(), "workload",
+  std::printf("%s\n%-19s %-22s %10s %9s %8s %9s\n", vkx::default_device().name().c_str(), "workload",
               "contender", "ms", "GB/s", "of copy", "vkx time");
   double copy_rate = 0;
   for (const workload& each : chosen) {
@@ -141,7 +141,7 @@ void report(const std::filesystem::path& program, const options& given) {
     for (const auto& [contender, seconds] : times) {
       const double rate = static_cast<double>(each.bytes) / seconds;
       if (copy_rate == 0) copy_rate = rate;
-      std::printf("%-17s %-22s %10.3f %9.2f %7.0f%% %8.2fx\n", each.name.c_str(), contender.c_str(),
+      std::printf("%-19s %-22s %10.4f %9.2f %7.0f%% %8.2fx\n", each.name.c_str(), contender.c_str(),
                   1e3 * seconds, 1e-9 * rate, 100 * rate / copy_rate, times[0].seconds / seconds);
     }
     std::fflush(stdout);

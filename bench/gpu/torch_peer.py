@@ -13,9 +13,21 @@ def workload(torch: Any, device: str, side: int, name: str) -> Work:
     """Results are new tensors, which PyTorch's allocator reuses and which its compiler fuses best."""
     if name.startswith("det"):
         order = int(name[3:])
-        a = torch.randn({4: side**2 // 64, 32: side**2 // 8192}[order], order, order, device=device)
+        count = {4: side**2 // 64, 6: side**2 // 64, 32: side**2 // 8192, 1024: 1}[order]
+        a = torch.randn(count, order, order, device=device)
         return lambda: torch.linalg.det(a)
+    if name == "upload":
+        on_host = torch.randn(side**2)
+        return lambda: on_host.to(device, copy=True)
+    if name == "odd_mask":
+        rows, limit = torch.randn(side, side - 1, device=device), torch.randn(side - 1, device=device)
+        return lambda: rows > limit
+    if name.startswith("small_"):
+        side = 640 if name == "small_add" else 512
     x, y = (torch.randn(side, side, device=device) for _ in range(2))
+    if name == "gelu_float16":
+        halves = x.half()
+        return lambda: torch.nn.functional.gelu(halves)
     if name == "adam":
         m, v = torch.zeros_like(x), torch.ones_like(x)
 
@@ -27,16 +39,22 @@ def workload(torch: Any, device: str, side: int, name: str) -> Work:
     formulas: dict[str, Work] = {
         "copy": lambda: x.clone(),
         "add": lambda: x + y,
+        "small_add": lambda: x + y,
+        "divide": lambda: x / y,
         "tanh": lambda: torch.tanh(x),
         "chain": lambda: torch.tanh(1.5 * x + 0.25) * torch.sigmoid(y) + x,
         "bias_gelu": lambda: torch.nn.functional.gelu(x + y[0]),
         "transpose_add": lambda: y + x.T,
         "stencil": lambda: 0.2 * (x + x.roll(1, 0) + x.roll(-1, 0) + x.roll(1, 1) + x.roll(-1, 1)),
         "squared_distance": lambda: (x - y).square().sum(),
+        "small_sum": lambda: x.sum(),
+        "small_sum_columns": lambda: x.sum(0),
         "sum_rows": lambda: x.sum(1),
         "sum_short_rows": lambda: x.view(-1, 4).sum(1),
         "sum_columns": lambda: x.sum(0),
         "softmax": lambda: torch.softmax(x, -1),
+        "softmax_short_rows": lambda: torch.softmax(x.view(-1, 128), -1),
+        "layer_norm": lambda: torch.nn.functional.layer_norm(x, (side,)),
     }
     return formulas[name]
 

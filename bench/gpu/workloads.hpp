@@ -92,6 +92,33 @@ inline void diffuse(const floats& x, const floats& /*y*/, const floats& z) {
   z.assign(0.2F * (x + roll(x, 1, 0) + roll(x, -1, 0) + roll(x, 1, 1) + roll(x, -1, 1)));
 }
 
+inline void layer_norm(const floats& x, const floats& /*y*/, const floats& z) {
+  z.assign((x - vkx::mean(x, -1, vkx::keepdims)) * vkx::rsqrt(vkx::var(x, -1, vkx::keepdims) + 1e-5F));
+}
+
+inline void softmax_of_short_rows(const floats& x, const floats& /*y*/, const floats& z) {
+  z.reshape({-1, 128}).assign(vkx::softmax(x.reshape({-1, 128}), -1));
+}
+
+inline contenders gelu_in_float16(const squares& t) {
+  const vkx::tensor<vkx::float16> x = vkx::cast<vkx::float16>(t.x);
+  return {{"vkx", [x, z = vkx::empty_like(x)] { z.assign(vkx::gelu(x)); }}};
+}
+
+/// Rows of an odd length, so that most of them start inside a word.
+inline contenders odd_mask(std::int64_t side) {
+  return {{"vkx", [x = normal({side, side - 1}, 1), limit = normal({side - 1}, 2),
+                   z = vkx::empty<bool>({side, side - 1})] { z.assign(x > limit); }}};
+}
+
+inline workload upload(std::int64_t count) {
+  return {"upload", 4 * count, [=] {
+            return contenders{{"vkx", [x = normal({count}, 1).to(vkx::cpu())] {
+                                 static_cast<void>(x.to(vkx::default_device()));
+                               }}};
+          }};
+}
+
 inline workload determinants(std::int64_t count, std::int64_t order) {
   return {"det" + std::to_string(order), 4 * count * order * order, [=] {
             return contenders{{"vkx", [a = normal({count, order, order}, 1)] { vkx::eval(vkx::det(a)); }}};
@@ -105,14 +132,20 @@ inline std::vector<workload> workloads(std::int64_t side) {
   return {
       on_squares("copy", side, 2, [](in x, in, in z) { z.assign(x); }),
       {"add", 3 * square_bytes, [=] { return add(squares(side)); }},
+      on_squares("small_add", 640, 3, [](in x, in y, in z) { z.assign(x + y); }),
+      on_squares("divide", side, 3, [](in x, in y, in z) { z.assign(x / y); }),
       on_squares("tanh", side, 2, [](in x, in, in z) { z.assign(vkx::tanh(x)); }),
       {"chain", 3 * square_bytes, [=] { return chain(squares(side)); }},
       {"adam", 7 * square_bytes, [=] { return adam(squares(side)); }},
       on_squares("bias_gelu", side, 2, [](in x, in y, in z) { z.assign(vkx::gelu(x + y.slice(0))); }),
+      {"gelu_float16", square_bytes, [=] { return gelu_in_float16(squares(side)); }},
+      {"odd_mask", 5 * side * (side - 1), [=] { return odd_mask(side); }},
       on_squares("transpose_add", side, 3, [](in x, in y, in z) { z.assign(x.transpose() + y); }),
       on_squares("stencil", side, 2, &diffuse),
       on_squares("squared_distance", side, 2,
                  [](in x, in y, in) { vkx::eval(vkx::sum(vkx::square(x - y))); }),
+      on_squares("small_sum", 512, 1, [](in x, in, in) { vkx::eval(vkx::sum(x)); }),
+      on_squares("small_sum_columns", 512, 1, [](in x, in, in) { vkx::eval(vkx::sum(x, 0)); }),
       on_squares("sum_rows", side, 1, [](in x, in, in) { vkx::eval(vkx::sum(x, 1)); }),
       on_squares("sum_short_rows", side, 1,
                  [](in x, in, in) {
@@ -120,8 +153,13 @@ inline std::vector<workload> workloads(std::int64_t side) {
                  }),
       on_squares("sum_columns", side, 1, [](in x, in, in) { vkx::eval(vkx::sum(x, 0)); }),
       on_squares("softmax", side, 2, [](in x, in, in z) { z.assign(vkx::softmax(x, -1)); }),
+      on_squares("softmax_short_rows", side, 2, &softmax_of_short_rows),
+      on_squares("layer_norm", side, 2, &layer_norm),
       determinants(side * side / 64, 4),
+      determinants(side * side / 64, 6),
       determinants(side * side / 8192, 32),
+      determinants(1, 1024),
+      upload(side * side),
   };
 }
 

@@ -93,7 +93,7 @@ TEST_CASE("a sweep computes each transcendental once") {
   const auto x = vkx::ones<float>({1}, vkx::cpu());
   const auto chain = vkx::tanh(x) * 2;
   const auto divisions = [](auto tracer) {
-    program code;
+    program code(shader_features{});
     tracer(code, {std::array{0}, std::array{0, 1}, nullptr});
     return std::count_if(code.code.begin(), code.code.end(),
                          [](const instruction& step) { return step.op == opcode::divide; });

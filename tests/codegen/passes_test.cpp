@@ -51,23 +51,37 @@ DEVICE_TEST("tiles cover a transpose whose sides are not whole tiles") {
 
 namespace {
 
-/// The elements of each dispatch that a device would be given.
-std::vector<std::int64_t> dispatches_for(const vkx::lazy<float>& result) {
+struct dispatched {
+  std::int64_t elements;
+  std::int64_t groups;
+  bool is_skewed;
+};
+
+/// What a device would be given.
+std::vector<dispatched> dispatches_for(const auto& result, const vkx::detail::shader_features& features = {}) {
   using namespace vkx::detail;
   struct listing final : dry_run {
-    std::vector<std::int64_t> elements;
+    shader_features has;
+    std::vector<dispatched> all;
 
     bool run(const launch& work) override {
-      const pass_limits limits{8, std::int64_t{1} << 31};
-      return run_in_passes(*this, work, limits, [&](const shader_plan& shader, const pass& whole) {
-        for_each_piece(whole, limits.for_shader(shader),
-                       [&](const pass& piece) { elements.push_back(piece.plan.size() * piece.steps); });
+      const auto note = [&](const shader_plan& /*shader*/, const pass& whole, const pass_limits& limits) {
+        for_each_piece(whole, limits, [&](const pass& piece) {
+          all.push_back({piece.plan.size() * piece.steps, piece.invocations() / piece.workgroup(), piece.is_skewed});
+        });
         return true;
-      });
+      };
+      return run_in_passes(*this, std::array{&work}, has, {8, std::int64_t{1} << 31}, note);
     }
   } device;
-  compute({&value_of(result), 1}, &device);
-  return device.elements;
+  device.has = features;
+  const vkx::lazy<vkx::value_type_t<decltype(result)>> value = result;
+  compute({&value_of(value), 1}, &device);
+  return device.all;
+}
+
+std::int64_t most_elements(const std::vector<dispatched>& all) {
+  return std::ranges::max(all, {}, &dispatched::elements).elements;
 }
 
 }  // namespace
@@ -77,12 +91,38 @@ TEST_CASE("a dispatch is bounded by its work, however little memory it reads") {
   const vkx::lazy<float> gaps = x.unsqueeze(1) - x;
   for (const int axis : {0, 1}) {
     const auto cheap = dispatches_for(vkx::sum(gaps, axis));
-    CHECK_EQ(std::ranges::max(cheap), 1 << 30);
-    CHECK_GE(std::reduce(cheap.begin(), cheap.end()), std::int64_t{1} << 34);
+    CHECK_EQ(most_elements(cheap), 1 << 30);
+    CHECK_GE(cheap.size(), 16);
   }
   vkx::lazy<float> costly = gaps;
   for (int step = 0; step < 60; ++step) costly = vkx::abs(costly);
-  CHECK_EQ(std::ranges::max(dispatches_for(vkx::sum(costly, 1))), 1 << 27);
+  CHECK_EQ(most_elements(dispatches_for(vkx::sum(costly, 1))), 1 << 27);
+}
+
+TEST_CASE("a reduction of middling size has workgroups for a hundred compute units") {
+  const auto x = vkx::empty<float>({1024, 512}, vkx::cpu());
+  const vkx::detail::shader_features gpu{.wanted_invocations = 1 << 16};
+  CHECK_GE(dispatches_for(vkx::sum(x), gpu)[0].groups, 100);
+  CHECK_GE(dispatches_for(vkx::sum(x.slice(range{0, 128})), gpu)[0].groups, 100);
+  CHECK_GE(dispatches_for(vkx::sum(x, 0), gpu)[0].groups, 100);
+  CHECK_GE(dispatches_for(vkx::sum(x.reshape({16, -1}), 1), gpu)[0].groups, 100);
+}
+
+TEST_CASE("quads follow a narrow output's words where single bytes would take atomics") {
+  const auto mask = vkx::empty<float>({9, 101}, vkx::cpu()) > vkx::empty<float>({101}, vkx::cpu());
+  CHECK(dispatches_for(mask)[0].is_skewed);
+  CHECK_FALSE(dispatches_for(mask, {.stores_8_bits = true})[0].is_skewed);
+}
+
+DEVICE_TEST("narrow rows that start anywhere in a word are written, and nothing beside them") {
+  for (const int length : {8, 9, 10, 11, 70}) {
+    const auto numbers = vkx::cast<std::uint8_t>(vkx::arange<int>(1, length + 1));
+    const auto padded = vkx::zeros<std::uint8_t>({5, 75});
+    padded.slice(range{}, range{1, length + 1}).assign(numbers);
+    std::vector<std::uint8_t> expected(5 * 75);
+    for (auto row = expected.begin(); row != expected.end(); row += 75) std::iota(row + 1, row + 1 + length, 1);
+    CHECK(padded.to_vector() == expected);
+  }
 }
 
 TEST_CASE("an input is declared read-only unless an output has its storage") {

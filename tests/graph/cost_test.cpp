@@ -61,8 +61,10 @@ DEVICE_TEST("the same with templates, whose types stop growing") {
       deep = std::get<0>(vkx::grad([&](auto h) { return vkx::square(stacked<Depth>(h, gain)); }, x));
     });
   };
+  // The ends of a model fuse more than its middle, so this compares what further layers add.
   const auto shallow = gradient(std::integral_constant<int, 4>());
-  CHECK_LE(gradient(std::integral_constant<int, 40>()), 11 * shallow);
+  const auto four_more = gradient(std::integral_constant<int, 8>()) - shallow;
+  CHECK_LE(gradient(std::integral_constant<int, 40>()) - shallow, 9 * four_more);
   const auto [expected] = vkx::grad([&](const value& h) { return vkx::square(looped(h, gain, 40)); }, x);
   CHECK_LT(vkx::max(vkx::abs(deep - expected)).item(), 1e-4F * vkx::max(vkx::abs(expected)).item());
 }

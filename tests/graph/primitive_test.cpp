@@ -61,10 +61,10 @@ struct echo {
                          .arguments = arguments});
   }
 
-  static shader_source print(const shader_job& job) {
+  static shader_source print(const shader_job& job, const shader_features& device) {
     const auto& add = *static_cast<const reducer*>(job.subject);
     const int bytes = facts(add.type).bytes;
-    glsl_text::job_source source(job);
+    glsl_text::job_source source(job, device);
     source.add_function("add", add.trace, {bytes, bytes}, {bytes});
     return source.around(R"(BINDING0 To { WORDS0 to[]; };
 BINDING1 From { WORDS1 from[]; };

@@ -116,6 +116,15 @@ TEST_CASE("fork") {
   CHECK_EQ(outlives_main.slice(5).item(), 2);
 }
 
+TEST_CASE("profile") {  // profile.cmake reads what this leaves
+  for (const vkx::device& dev : {vkx::cpu(), vkx::vulkan()}) {
+    const auto x = vkx::zeros<float>({256, 256}, dev);
+    const auto y = vkx::ones_like(x);
+    for (int i = 0; i < 3; ++i) x.assign(vkx::tanh(x) + y);
+    CHECK_EQ(vkx::eval(vkx::softmax(x, -1)).slice(0, 0).item(), doctest::Approx(1.0 / 256));
+  }
+}
+
 TEST_CASE("endurance") {
   for (const vkx::device& dev : {vkx::cpu(), vulkan_without_validation()}) {
     vkx::tensor<float> total = vkx::zeros<float>({64}, dev);

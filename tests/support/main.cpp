@@ -1,6 +1,6 @@
 // The tests' entry point. VKX_TEST_MODE picks how Vulkan is used:
 //   unset     as the driver offers it
-//   staging   with device memory that the host cannot map, as on a discrete GPU
+//   staging   as a discrete GPU, with memory that the host cannot map
 //   minimum   the same, with host memory that is not coherent, and the specification's minimum limits
 //   cpu       not at all, for a quick run
 // VKX_TEST_WITHOUT_LAYER=1 does without the validation layer, and VKX_TEST_WITHOUT_CPU=1 without the CPU

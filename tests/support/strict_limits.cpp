@@ -125,7 +125,7 @@ test::entry_point test::minimum_limits(std::string_view name, entry_point next) 
     lower(shown->properties.limits);
     lower(static_cast<VkBaseOutStructure*>(shown->pNext));
   });
-  HOOK(vkGetPhysicalDeviceFeatures, [](auto /*call*/, auto /*physical*/, auto* shown) { *shown = {}; });
+  HOOK(vkGetPhysicalDeviceFeatures2, [](auto /*call*/, auto /*physical*/, auto* /*left_as_none*/) {});
 
   HOOK(vkAllocateMemory, [](auto call, auto device, const auto* info, auto... rest) {
     require(info->allocationSize <= allocation_bytes, "maxMemoryAllocationSize");

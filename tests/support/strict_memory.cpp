@@ -65,6 +65,14 @@ VkResult move_bytes(std::uint32_t count, const VkMappedMemoryRange* ranges, bool
 }  // namespace
 
 test::entry_point test::separate_memory(std::string_view name, entry_point next) {
+  HOOK(vkGetPhysicalDeviceProperties, [](auto call, auto physical, auto* shown) {
+    call(physical, shown);
+    shown->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+  });
+  HOOK(vkGetPhysicalDeviceProperties2, [](auto call, auto physical, auto* shown) {
+    call(physical, shown);
+    shown->properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+  });
   HOOK(vkGetPhysicalDeviceMemoryProperties, [](auto call, auto physical, auto* shown) {
     shared().query = call;
     call(physical, &shared().real);

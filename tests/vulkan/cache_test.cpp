@@ -30,7 +30,7 @@ test::entry_point watch_pipeline_caches(std::string_view name, test::entry_point
     call(physical, shown);
     if (std::getenv("WORKER_HAS_NEW_DRIVER") != nullptr) ++shown->properties.driverVersion;
   });
-  HOOK(vkGetPhysicalDeviceFeatures, [](auto /*call*/, auto /*physical*/, auto* shown) { *shown = {}; });
+  HOOK(vkGetPhysicalDeviceFeatures2, [](auto /*call*/, auto /*physical*/, auto* /*left_as_none*/) {});
   return next;
 }
 
@@ -73,7 +73,7 @@ bool is_private(const fs::path& path) {
 }
 
 constexpr std::string_view cold = "1 compiled, 0 restored";
-constexpr std::string_view warm = "0 compiled, 1 restored";
+constexpr std::string_view warm = "0 compiled, 2 restored";  // the probe's pipeline is the other
 
 }  // namespace
 
@@ -92,7 +92,7 @@ TEST_CASE_FIXTURE(cache_folder, "a second process compiles nothing, and a new dr
   CHECK_EQ(worker("umask 0; " + setting).counts(), cold);
   CHECK_EQ(worker(setting).counts(), warm);
   CHECK(is_private(shaders));
-  CHECK_EQ(std::ranges::count_if(entries(), is_private), 2);
+  CHECK_EQ(std::ranges::count_if(entries(), is_private), 4);
   CHECK_EQ(worker(setting + "WORKER_HAS_NEW_DRIVER=1").counts(), "0 compiled, 0 restored");
 
   for (const fs::path& entry : entries()) fs::resize_file(entry, fs::file_size(entry) - 4);
@@ -105,7 +105,7 @@ TEST_CASE_FIXTURE(cache_folder, "eight processes start on one cache") {
   workers.reserve(8);
   for (int i = 0; i < 8; ++i) workers.emplace_back(setting);
   for (const worker& each : workers) each.output();
-  CHECK_EQ(entries().size(), 2);
+  CHECK_EQ(entries().size(), 4);
   CHECK_EQ(worker(setting).counts(), warm);
 }
 

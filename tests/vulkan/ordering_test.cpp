@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "tests/support/hook.hpp"
+#include "tests/support/shared_lu.hpp"
 #include "tests/support/test.hpp"
 
 using vkx::tensor;
@@ -77,6 +78,7 @@ test::entry_point slow_driver(std::string_view name, test::entry_point next) {
 test::entry_point take_notes(std::string_view name, test::entry_point next) {
   NOTE(vkCmdDispatch, seen.commands += 'D');
   NOTE(vkCmdCopyBuffer, seen.commands += 'C');
+  NOTE(vkCmdFillBuffer, seen.commands += 'F');
   HOOK(vkCmdPipelineBarrier, [](auto call, auto commands, auto before, auto after, auto... rest) {
     seen.commands += after == VK_PIPELINE_STAGE_HOST_BIT ? 'H' : '|';
     call(commands, before, after, rest...);
@@ -115,7 +117,10 @@ test::entry_point take_notes(std::string_view name, test::entry_point next) {
 const bool is_hooked = test::add_hooks(slow_driver) && test::add_hooks(take_notes);
 
 struct slow_device {
-  slow_device() { settle(); }
+  slow_device() {
+    vkx::eval(x + 1);  // the first shader brings the probe
+    settle();
+  }
 
   void settle() const {
     dev.synchronize();
@@ -142,7 +147,8 @@ struct slow_device {
   const tensor<float> z = filled(3);
 };
 
-constexpr std::int64_t large = 1 << 20;  // a command on this many floats is submitted at once
+constexpr std::int64_t large = 1 << 20;
+constexpr std::int64_t huge = 8 * large;  // an idle device of any kind gets a command on this many floats at once
 
 }  // namespace
 
@@ -160,8 +166,34 @@ TEST_CASE_FIXTURE(slow_device, "barriers lie between the commands that conflict,
   CHECK_EQ(two_steps(x, x, x, x), "D|DH");
   CHECK_EQ(commands_of([&] { z.assign((x + 1).clone()); }), "D|CH");
 
-  const tensor<float> wide = filled(0, large);
+  const tensor<float> wide = filled(0, huge);
   CHECK_EQ(two_steps(wide, wide, wide, wide), "DH|DH");  // from one batch to the next
+}
+
+TEST_CASE_FIXTURE(slow_device, "batches grow while the device is busy") {
+  const tensor<float> wide = filled(0, large);
+  const std::string adds = commands_of([&] {
+    for (int i = 0; i < 100; ++i) wide += 1;
+  });
+  CHECK_EQ(std::ranges::count(adds, 'D'), 100);
+  CHECK_LE(std::ranges::count(adds, 'H'), 6);
+
+  const tensor<float> matrix = vkx::eye<float>(1024, dev);
+  CHECK_LE(std::ranges::count(commands_of([&] { CHECK_EQ(vkx::det(matrix).item(), 1); }), 'H'), 8);
+}
+
+TEST_CASE_FIXTURE(slow_device, "a value that is one word repeated takes a fill command") {
+  CHECK_EQ(commands_of([&] { vkx::zeros<std::complex<double>>({5}, dev); }), "FH");
+  CHECK_EQ(commands_of([&] { vkx::full<std::int8_t>({5}, -3, dev); }), "FH");
+  CHECK_VALUES(vkx::full<std::int8_t>({5}, -3, dev), -3, -3, -3, -3, -3);
+  CHECK_VALUES(vkx::full<double>({2}, 0.1, dev), 0.1, 0.1);
+}
+
+TEST_CASE_FIXTURE(slow_device, "reading after take waits once") {
+  const auto places = vkx::zeros<int>({1000}, dev);
+  settle();
+  CHECK_EQ(vkx::take(y, places, 0).to_vector()[999], 2);
+  CHECK_EQ(seen.waits, 1);
 }
 
 TEST_CASE_FIXTURE(slow_device, "memory that queued work still reads is not used again") {
@@ -187,8 +219,8 @@ TEST_CASE_FIXTURE(slow_device, "large temporaries in small commands do not pile 
 }
 
 TEST_CASE_FIXTURE(slow_device, "a read waits only for the work that wrote its values") {
-  const tensor<float> first = filled(5, large);
-  const tensor<float> busy = filled(6, large);
+  const tensor<float> first = filled(5, huge);
+  const tensor<float> busy = filled(6, huge);
   const bool is_mapped = commands_of([&] { static_cast<void>((x + 1).to_vector()); }) == "DH";
   first += 1;
   busy += 1;
@@ -198,7 +230,7 @@ TEST_CASE_FIXTURE(slow_device, "a read waits only for the work that wrote its va
 
 TEST_CASE_FIXTURE(slow_device, "an upload waits for earlier work neither on the host nor on the device") {
   const std::vector<float> values(12 * large, 7);  // six staging chunks
-  const tensor<float> busy = filled(0, large);
+  const tensor<float> busy = filled(0, huge);
   settle();
   busy += 1;
   const tensor<float> uploaded = vkx::from_host(values, dev);

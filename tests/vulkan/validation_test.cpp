@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(bench,
     if (left_out == 2) careless.calls.vkInvalidateMappedMemoryRanges = succeed;
     const memory_block block(careless, memory_role::staging, 512);
     lease whole(nullptr, {nullptr, block.buffer(), 0, 512});
-    queue.record(zero_command{whole.range({0, 511})}, std::array{touch{&whole.used, true}}, 0);
+    memory.fill(whole, 0);
     queue.wait_for_all(lock);
     block.write(0, sent);
     memory.copy(whole, 300, whole, 0, sent.size());
@@ -86,7 +86,7 @@ TEST_CASE_FIXTURE(bench,
 
 TEST_CASE_FIXTURE(bench, "the minimal device reports each limit that is broken") {
   CHECK_EQ(gpu.can.passes.max_buffers, 4);
-  CHECK_FALSE((gpu.can.has_float64 || gpu.can.has_int64 || gpu.can.passes.has_subgroup_shuffle));
+  CHECK_FALSE((gpu.can.has_float64 || gpu.can.has_int64 || gpu.can.shaders.shuffles || gpu.can.shaders.stores_16_bits));
   const descriptor_layout too_wide(gpu, 5);
   CHECK(has_reported("maxPerStageDescriptorStorageBuffers"));
 

@@ -39,6 +39,7 @@ std::vector<std::complex<double>> run_as(complex_op op, const complex_sample& op
   } else {
     using value = vkx::detail::lane_value<T, sloppy_family<Real>>;
     for (std::size_t i = 0; i < z.size(); ++i) {
+      sloppy_family<Real>::fuses_multiply_add = i % 2 == 1;
       const value result = call(op, value({z[i].real(), z[i].imag()}), value({w[i].real(), w[i].imag()}));
       results.emplace_back(result.lanes.re.raw, result.lanes.im.raw);
     }

@@ -11,6 +11,7 @@ std::vector<double> run_sloppily(const sample& operands, const vkx::device& /*de
   constexpr decltype(Row::call) call;
   std::vector<double> results(operands.x.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
+    sloppy_family<T>::fuses_multiply_add = i % 2 == 1;
     if constexpr (Row::arity == 1) {
       results[i] = call(value(operands.x[i])).lanes.raw;
     } else {

@@ -28,6 +28,7 @@ inline access access_to(const pass& work, std::size_t i) {
     starts |= each.wraps() ? each.turn() : each.stride;
   }
   if (operand.strides[last] == 0) return access::repeated;
+  if (work.is_skewed) return access::strided;
   // An aligned read takes in all of a row's last quad.
   const storage* const memory = operand.elements->memory.get();
   if (memory != nullptr && !memory->is_padded) starts |= work.row_length();
@@ -50,7 +51,6 @@ class dispatch_plan {
   small_vector<bound_buffer> bundled;  ///< Inputs to copy, end to end, into one further binding.
   std::int64_t bundle_bytes = 0;
   std::int64_t groups = 0;
-  std::int64_t bytes_moved = 0;  ///< Roughly.
 
   void prepare(const shader_plan& shader, const pass& work, const pass_limits& limits) {
     layout_ = shader.layout();
@@ -66,8 +66,8 @@ class dispatch_plan {
     if (shader.look_ups() > 0) buffers.push_back({nullptr, {0, sizeof(bad_index_report) - 1}, true});
     place_operands(work, shader.outputs.size(), std::ssize(buffers) + limits.first_bundled(work.plan));
     set_gathers(shader, work);
-    groups = divide_up(work.invocations(), workgroup_size);
-    bytes_moved = 4 * work.plan.size() * work.steps * layout_.operands;
+    groups = divide_up(work.invocations(), work.workgroup());
+    constants[constant_layout::flat] = groups <= limits.max_groups && is_flat(work) ? 1 : 0;
   }
 
   VKX_COLD void prepare(const job_pass& work) {
@@ -87,9 +87,10 @@ class dispatch_plan {
     set(place = 2 * most_operands, work.count);
     for (const std::int64_t argument : job.arguments) set(++place, argument);
     constants.clear();
-    constants.push_back(job.variant);
+    constants.push_back(static_cast<std::uint32_t>(job.workgroup_size));
+    for (const std::int64_t constant : job.constants)
+      constants.push_back(static_cast<std::uint32_t>(constant));
     groups = divide_up(work.invocations(), job.workgroup_size);
-    bytes_moved = buffers[0].window.length();
   }
 
  private:
@@ -97,10 +98,20 @@ class dispatch_plan {
     arguments[static_cast<std::size_t>(place)] = static_cast<std::uint32_t>(value);
   }
 
+  /// Whether it is one row, in which each aligned operand starts at the start of its binding.
+  bool is_flat(const pass& work) const {
+    bool flat = work.plan.rank() == 1 && work.team == 0 && !layout_.folds && layout_.gathers == 0;
+    for (int k = 0; flat && k < layout_.operands; ++k)
+      flat = arguments[layout_.offset(k)] == 0 ||
+             constants[constant_layout::first_access + k] != static_cast<std::uint32_t>(access::aligned);
+    return flat;
+  }
+
   void set_geometry(const pass& work) {
     const int outer_axes = work.plan.rank() - 1;
     set(argument_layout::rows, work.rows());
     set(argument_layout::row_length, work.row_length());
+    set(argument_layout::row_quads, work.row_quads());
     set(argument_layout::row_divider, divider(work.is_tiled ? work.tiles_across() : work.row_quads()));
     set(argument_layout::fold_steps, work.accumulates ? -work.steps : work.steps);
     for (int nth = 0; nth < outer_axes; ++nth) {
@@ -108,9 +119,16 @@ class dispatch_plan {
       set(layout_.outer_axis(nth) + 1, divider(work.plan.extents[outer_axes - 1 - nth]));
     }
     constants.resize(constant_layout::first_access);
+    constants[constant_layout::workgroup] = static_cast<std::uint32_t>(work.workgroup());
     constants[constant_layout::outer_axes] = static_cast<std::uint32_t>(outer_axes);
-    constants[constant_layout::ragged] = work.row_length() % 4 != 0 ? 1 : 0;
+    constants[constant_layout::ragged] = work.row_length() % 4 != 0 || work.is_skewed ? 1 : 0;
     constants[constant_layout::tiled] = work.is_tiled ? 1 : 0;
+    constants[constant_layout::skewed] = work.is_skewed ? 1 : 0;
+    // A few whole turns are unrolled, so that their loads overlap.
+    const bool has_few_turns =
+        work.team > 0 && work.row_quads() % work.team == 0 && work.row_quads() <= 4 * work.team;
+    constants[constant_layout::turns] =
+        static_cast<std::uint32_t>(has_few_turns ? work.row_quads() / work.team : 0);
     constants[constant_layout::team] = static_cast<std::uint32_t>(work.team);
     for (int k = 0; k < layout_.operands; ++k) {
       const auto i = static_cast<std::size_t>(k);

@@ -1,5 +1,5 @@
 // A reduction on a GPU: passes that each shorten one axis, until nothing is left to fold.
-// The passes depend on shapes and strides alone, so a result repeats bit for bit.
+// The passes depend on shapes, strides and the device alone, so a result repeats bit for bit.
 #pragma once
 
 #include <algorithm>
@@ -15,11 +15,25 @@ namespace vkx::detail {
 /// It bounds the loop, and makes a pass's scratch that much smaller.
 inline constexpr std::int64_t fold_steps = 64;
 
+/// How many quads an invocation takes, if that is to leave work for the whole device.
+inline std::int64_t quads_each(const walk& whole, const shader_features& device, std::int64_t least,
+                               std::int64_t most) {
+  const auto share = static_cast<std::uint64_t>(whole.size() / 4 / device.wanted_invocations);
+  return std::clamp(static_cast<std::int64_t>(std::bit_floor(share)), least, most);
+}
+
+/// A power of two. Two neighbouring quads of floats fill the 32 bytes that a GPU fetches at the least.
+inline std::int64_t team_for(std::int64_t row_quads, std::int64_t each, std::int64_t largest) {
+  const auto quads = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(row_quads)));
+  return std::clamp(quads / each, std::min<std::int64_t>(quads, 2), largest);
+}
+
 /// One axis of a walk, folded into fewer partial results by the passes of one shader.
 class axis_fold {
  public:
   /// Picks the axis: the innermost if it is long enough to keep a team busy, and otherwise the longest.
-  explicit axis_fold(walk whole) : whole_(std::move(whole)) {
+  axis_fold(walk whole, const shader_features& device)
+      : whole_(std::move(whole)), team_steps_(quads_each(whole_, device, 1, 16)) {
     const int last = whole_.rank() - 1;
     for (int axis = 0; axis <= last; ++axis) {
       if (whole_.operands[0].strides[axis] != 0) continue;
@@ -29,10 +43,12 @@ class axis_fold {
       length_ = whole_.extents[axis];
     }
     uses_teams_ = axis_ == last && length_ >= 4 && whole_.rank() < max_rank;
+    // A somewhat longer loop is quicker than a further pass.
     if (uses_teams_) {
-      partials_ = length_ <= longest_row ? 1 : divide_up(length_, cut_row);
+      partials_ = length_ <= 4 * cut_row() ? 1 : divide_up(length_, cut_row());
     } else {
-      partials_ = length_ <= fold_steps ? 1 : 4 * divide_up(length_, 4 * fold_steps);
+      const std::int64_t steps = quads_each(whole_, device, 8, fold_steps);
+      partials_ = length_ <= std::min(4 * steps, fold_steps) ? 1 : 4 * divide_up(length_, 4 * steps);
     }
   }
 
@@ -50,7 +66,7 @@ class axis_fold {
   /// `results` has the extents of `target()`.
   small_vector<pass> passes(const view& results) const {
     if (axis_ < 0) return {pass{whole_}};
-    const std::int64_t period = !uses_teams_ ? partials_ : partials_ == 1 ? length_ : cut_row;
+    const std::int64_t period = !uses_teams_ ? partials_ : partials_ == 1 ? length_ : cut_row();
     const std::int64_t periods = length_ / period;
     const std::int64_t rest = length_ % period;
     small_vector<pass> made;
@@ -62,9 +78,7 @@ class axis_fold {
   }
 
  private:
-  static constexpr std::int64_t team_steps = 16;
-  static constexpr std::int64_t longest_row = 4 * fold_steps * workgroup_size;
-  static constexpr std::int64_t cut_row = 4 * team_steps * workgroup_size;  // shorter, for more workgroups
+  std::int64_t cut_row() const { return 4 * team_steps_ * usual_workgroup; }
 
   /// The walk over `count` partial results, with the inputs from element `first` on, `apart` for each result.
   pass over_results(const view& results, std::int64_t count, std::int64_t first, std::int64_t apart) const {
@@ -89,21 +103,19 @@ class axis_fold {
   /// Each partial result folds one run of `row_length` neighbours.
   pass by_teams(const view& results, std::int64_t first_row, std::int64_t rows,
                 std::int64_t row_length) const {
-    pass made = over_results(results, rows, first_row * cut_row, cut_row);
+    pass made = over_results(results, rows, first_row * cut_row(), cut_row());
     walk& plan = made.plan;
     plan.operands[0].offset += first_row * results.strides[axis_];
     if (plan.size() > 1) plan.append_unit_axis();
     plan.extents[plan.rank() - 1] = row_length;
     for (std::size_t i = 0; i < plan.operands.size(); ++i)
       plan.operands[i].strides[plan.rank() - 1] = whole_.operands[i].strides[axis_];
-    // Two neighbouring quads of floats fill the 32 bytes that a GPU fetches at the least.
-    const auto quads = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(made.row_quads())));
-    made.team =
-        std::clamp<std::int64_t>(quads / team_steps, std::min<std::int64_t>(quads, 2), workgroup_size);
+    made.team = team_for(made.row_quads(), team_steps_, usual_workgroup);
     return made;
   }
 
   walk whole_;
+  std::int64_t team_steps_;
   int axis_ = -1;
   std::int64_t length_ = 1;
   std::int64_t folded_ = 1;  // the product of all the folded extents
@@ -114,7 +126,8 @@ class axis_fold {
 /// Calls `run_pass` with each pass of the first shader, and leaves the later ones to `executor`.
 template <class RunPass>
 bool run_fold(backend& executor, const shader_plan& shader, const RunPass& run_pass) {
-  const axis_fold fold(plan_walk(shader.work.space.extents, shader.outputs, shader.inputs));
+  const launch& work = shader.last_step();
+  const axis_fold fold(plan_walk(work.space.extents, shader.outputs, shader.inputs), shader.device);
   const view target = fold.target();
   const view results = fold.is_last() ? target : allocate_view(executor, target, target.type);
   for (const pass& each : fold.passes(results)) {
@@ -123,8 +136,8 @@ bool run_fold(backend& executor, const shader_plan& shader, const RunPass& run_p
   return fold.is_last() || executor.run({.space = results,
                                          .outputs = std::array{&target},
                                          .inputs = std::array{&results},
-                                         .method = shader.work.method,
-                                         .fold = shader.work.fold});
+                                         .method = work.method,
+                                         .fold = work.fold});
 }
 
 }  // namespace vkx::detail

@@ -70,8 +70,8 @@ constexpr std::string_view operation_pattern(opcode op, dtype result, dtype oper
     case opcode::multiply_add: return "fma($a, $b, $c)";
     case opcode::multiply_high: return "multiply_high($a, $b)";
     case opcode::sqrt: return "sqrt($a)";
-    case opcode::lesser: return "$a < $b ? $a : $b";  // min and max treat NaN differently on each driver
-    case opcode::greater: return "$a > $b ? $a : $b";
+    case opcode::lesser: return "mix($b, $a, $a < $b)";  // min and max treat NaN differently on each driver
+    case opcode::greater: return "mix($b, $a, $a > $b)";
     case opcode::bit_and: return is_logic ? "$a && $b" : "$a & $b";
     case opcode::bit_or: return is_logic ? "$a || $b" : "$a | $b";
     case opcode::bit_xor: return is_logic ? "$a != $b" : "$a ^ $b";
@@ -82,8 +82,11 @@ constexpr std::string_view operation_pattern(opcode op, dtype result, dtype oper
     case opcode::not_equal: return "$a != $b";
     case opcode::less: return "$a < $b";
     case opcode::less_equal: return "$a <= $b";
-    case opcode::select: return "$a ? $b : $c";
+    case opcode::select:
+      return "mix($c, $b, $a)";  // `?:` may become a branch, and SwiftShader chokes on many
     case opcode::convert: return "$type($a)";
+    case opcode::from_float16: return "float(unpackFloat2x16($a).x)";
+    case opcode::to_float16: return "packFloat2x16(f16vec2($a, 0))";
     case opcode::reinterpret: break;
   }
   if (operand == dtype::float32) return "$type(floatBitsToUint($a))";
@@ -94,18 +97,23 @@ constexpr std::string_view operation_pattern(opcode op, dtype result, dtype oper
 }
 
 /// What every shader starts with. Workgroups are spread over two axes, as one holds only 65,535.
-VKX_COLD std::string header(bool uses_int64, std::uint32_t workgroup_size, bool shuffles = false) {
-  return fill(
-      R"(#version 450
-$int_extension${shuffle_extension}layout(local_size_x = $size) in;
+VKX_COLD std::string header(const shader_types& uses, const shader_features& device, bool shuffles = false) {
+  std::string source = "#version 450\n";
+  const auto require = [&](bool is_needed, const char* extension) {
+    if (is_needed) append_all(source, {"#extension GL_", extension, " : require\n"});
+  };
+  require(true, "EXT_control_flow_attributes");
+  require(uses.int64, "EXT_shader_explicit_arithmetic_types_int64");
+  require(uses.float16, "EXT_shader_explicit_arithmetic_types_float16");
+  require(device.stores_8_bits, "EXT_shader_8bit_storage");
+  require(device.stores_16_bits, "EXT_shader_16bit_storage");
+  require(shuffles, "KHR_shader_subgroup_shuffle");
+  return source += fill(R"(layout(local_size_x = $size, local_size_x_id = 0) in;
 int workgroup() { return int(gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x); }
 uint multiply_high(uint a, uint b) { uint high, low; umulExtended(a, b, high, low); return high; }
 
 )",
-      {{"int_extension",
-        uses_int64 ? "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n" : ""},
-       {"size", workgroup_size},
-       {"shuffle_extension", shuffles ? "#extension GL_KHR_shader_subgroup_shuffle : require\n" : ""}});
+                        {{"size", usual_workgroup}});
 }
 
 template <std::floating_point Number>
@@ -150,7 +158,7 @@ VKX_COLD std::string literal(dtype type, std::uint64_t bits) {
 /// that nothing before it needed.
 class function_printer {
  public:
-  /// An output of 0 bytes is left out. Scalar word `i` is argument `first_scalar + i`.
+  /// An input or an output of 0 bytes is left out. Scalar word `i` is argument `first_scalar + i`.
   function_printer(const program& code, array_ref<const int> input_bytes, array_ref<const int> output_bytes,
                    int first_scalar)
       : code_(code),
@@ -162,6 +170,7 @@ class function_printer {
   VKX_COLD std::string print(std::string_view function_name) {
     std::string parameters;
     for (std::size_t i = 0; i < input_bytes_.size(); ++i) {
+      if (input_bytes_[i] == 0) continue;
       parameters += fill(", $type in$k", {{"type", words_type(input_bytes_[i])}, {"k", i}});
     }
     for (std::size_t i = 0; i < output_bytes_.size(); ++i) {
@@ -236,8 +245,16 @@ class function_printer {
       pattern =
           operand == dtype::float64 ? "unpackDouble2x32($a)[$half]" : "unpackUint2x32(uint64_t($a))[$half]";
     }
-    return fill(pattern, {{"a", name(step.operands[0])},
-                          {"b", name(step.operands[1])},
+    // lavapipe makes +0 of any product with a literal 0, so that one is known only at run time.
+    const auto factor = [&](value_id id) {
+      const bool multiplies = step.op == opcode::multiply || step.op == opcode::multiply_add;
+      return multiplies && facts(step.type).kind == kind::floating && code_[id].what == form::constant &&
+                     code_[id].literal == 0
+                 ? fill("$type(gl_NumWorkGroups.z - 1)", {{"type", type_name(step.type)}})
+                 : name(id);
+    };
+    return fill(pattern, {{"a", factor(step.operands[0])},
+                          {"b", factor(step.operands[1])},
                           {"c", name(step.operands[2])},
                           {"type", type_name(step.type)},
                           {"half", step.literal}});

@@ -13,23 +13,22 @@ namespace vkx::detail::glsl_text {
 
 class job_source {
  public:
-  explicit job_source(const shader_job& job) : job_(job) {}
+  job_source(const shader_job& job, const shader_features& device) : job_(job), device_(device) {}
 
   /// Defines `void name(inputs..., out outputs...)`, each of which is the `words_type` of so many bytes.
   VKX_COLD void add_function(std::string_view name, decltype(kernel::trace) trace,
                              const small_vector<int>& input_bytes, const small_vector<int>& output_bytes) {
-    program traced;
+    program traced(device_);
     trace(traced, {std::array{0, 1, 2, 3}, {}, nullptr});
     functions_ += function_printer(traced, input_bytes, output_bytes, 0).print(name);
-    uses_float64_ = uses_float64_ || traced.uses(dtype::float64);
-    uses_int64_ = uses_int64_ || traced.uses_int64();
+    uses_ = uses_ | traced.types();
   }
 
   /// In the skeleton, `BINDINGk` starts the declaration of operand `k`, `WORDSk` is the type that holds one
   /// of its elements, and `WRITESk` says whether it is written. So a shader can write only what the host puts
   /// barriers round.
   VKX_COLD shader_source around(std::string_view skeleton) const {
-    std::string source = header(uses_int64_, static_cast<std::uint32_t>(job_.workgroup_size));
+    std::string source = header(uses_, device_);
     source +=
         "int invocation() { return workgroup() * int(gl_WorkGroupSize.x) + int(gl_LocalInvocationID.x); }\n";
     for (std::size_t k = 0; k < job_.operands.size(); ++k) {
@@ -45,14 +44,14 @@ class job_source {
                       {"is_written", own.is_written ? 1 : 0}});
     }
     append_all(source, {functions_, skeleton});
-    return {source, uses_float64_, uses_int64_};
+    return {source, uses_};
   }
 
  private:
   const shader_job& job_;
+  const shader_features& device_;
   std::string functions_;
-  bool uses_float64_ = false;
-  bool uses_int64_ = false;
+  shader_types uses_;
 };
 
 }  // namespace vkx::detail::glsl_text

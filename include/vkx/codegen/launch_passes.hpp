@@ -4,16 +4,23 @@
 #include <algorithm>
 #include <array>
 
+#include "vkx/codegen/dispatch_plan.hpp"
 #include "vkx/codegen/fold_passes.hpp"
 #include "vkx/codegen/limits.hpp"
+#include "vkx/codegen/row_pass.hpp"
 
 namespace vkx::detail {
 
-inline pass elementwise_pass(walk plan) {
+inline pass elementwise_pass(walk plan, const shader_features& device) {
   pass whole{std::move(plan)};
   const int across = whole.row_quads() > tile_quads ? transposed_axis(whole.plan) : -1;
   whole.is_tiled = across >= 0 && whole.rows() >= tile_rows;
   if (whole.is_tiled) whole.plan.swap_axes(across, whole.plan.rank() - 2);
+  // Then only the words at the ends of a row need atomics.
+  const walk::operand& output = whole.plan.operands[0];
+  whole.is_skewed = !device.stores(output.elements->element_bytes()) && !whole.is_tiled &&
+                    whole.row_length() >= 8 && output.strides[whole.plan.rank() - 1] == 1 &&
+                    access_to(whole, 0) != access::aligned;
   return whole;
 }
 
@@ -44,21 +51,26 @@ VKX_COLD bool run_output_groups(backend& executor, const launch& work, std::size
   return true;
 }
 
-/// Calls `run_pass(shader_plan&, const pass&)`, which returns false if the device cannot run that shader, and
-/// leaves any further launches to `executor`. The user's lambdas run here, so hold no lock.
+/// Calls `run_pass(shader_plan&, const pass&, const pass_limits&)`, which returns false if the device cannot
+/// run that shader, and leaves any further launches to `executor`. The user's lambdas run here, so hold no
+/// lock.
 template <class RunPass>
-bool run_in_passes(backend& executor, const launch& work, const pass_limits& device,
-                   const RunPass& run_pass) {
-  shader_plan shader(work);
-  const pass_limits limits = device.for_shader(shader);
+bool run_in_passes(backend& executor, launch_list steps, const shader_features& device,
+                   const pass_limits& device_limits, const RunPass& run_pass) {
+  shader_plan shader(steps, device);
+  const pass_limits limits = device_limits.for_shader(shader);
+  const auto run = [&](const pass& each) { return run_pass(shader, each, limits); };
+  if (steps.size() > 1) {
+    const std::optional<pass> rows = row_pass(shader, limits);
+    return rows && run(*rows);
+  }
+  const launch& work = *steps[0];
   if (!limits.binds_tables(shader)) return false;
   const int room = limits.operand_bindings(shader);
-  if (shader.buffers() > room && std::ssize(shader.outputs) >= room) {
+  if (limits.bundles(shader) && std::ssize(shader.outputs) >= room)
     return run_output_groups(executor, work, static_cast<std::size_t>(room - 1));
-  }
-  const auto run = [&](const pass& each) { return run_pass(shader, each); };
   if (work.fold != nullptr) return run_fold(executor, shader, run);
-  return run(elementwise_pass(plan_walk(work.space.extents, shader.outputs, shader.inputs)));
+  return run(elementwise_pass(plan_walk(work.space.extents, shader.outputs, shader.inputs), device));
 }
 
 }  // namespace vkx::detail

@@ -13,21 +13,25 @@ namespace vkx::detail {
 struct pass_limits {
   int max_buffers;
   std::int64_t max_binding_bytes;
+  std::int64_t max_groups = 65535;  ///< Along one axis.
   /// Of a cheap formula, whether they are stored or not. It keeps a dispatch short of any watchdog.
-  std::int64_t max_elements = std::int64_t{1} << 30;
-  bool has_subgroup_shuffle = false;  ///< In compute shaders.
+  std::int64_t dispatch_elements = std::int64_t{1} << 30;
+  std::int64_t ops = 0;  ///< Of the shader that these limits are for.
 
   /// The limits for one shader. A table of arguments takes the binding after those of its operands.
   pass_limits for_shader(const shader_plan& shader) const {
     pass_limits left = *this;
     left.max_buffers -= shader.has_argument_table() ? 1 : 0;
-    left.max_elements /= 1 + shader.ops() / 8;
+    left.ops = shader.ops();
+    left.dispatch_elements /= 1 + left.ops / 8;
     return left;
   }
 
   /// A shader with look-ups gives its first binding to the `bad_index_report`.
   static int report_bindings(const shader_plan& shader) { return shader.look_ups() > 0 ? 1 : 0; }
   int operand_bindings(const shader_plan& shader) const { return max_buffers - report_bindings(shader); }
+
+  bool bundles(const shader_plan& shader) const { return shader.buffers() > operand_bindings(shader); }
 
   /// How many storage bindings a shader has.
   int bindings(const shader_plan& shader) const {
@@ -50,8 +54,7 @@ struct pass_limits {
   bool binds_tables(const shader_plan& shader) const {
     if (shader.look_ups() == 0) return true;
     constexpr std::int64_t least_window = std::int64_t{2} * binding_alignment;
-    const bool bundles = shader.buffers() > operand_bindings(shader);
-    std::int64_t bytes = bundles ? least_window * shader.buffers() : 0;
+    std::int64_t bytes = bundles(shader) ? least_window * shader.buffers() : 0;
     for (const view* input : shader.inputs) {
       if (!input->gathers) continue;
       std::int64_t table = 0;
@@ -64,7 +67,7 @@ struct pass_limits {
       const std::int64_t needed =
           std::min(binding_window(input->gathers->source.reach(), input->element_bytes()).length(),
                    2 * table * input->element_bytes() + least_window);
-      bytes = bundles ? bytes + needed : std::max(bytes, needed);
+      bytes = bundles(shader) ? bytes + needed : std::max(bytes, needed);
     }
     return bytes <= max_binding_bytes;
   }
@@ -99,7 +102,7 @@ VKX_COLD int widest_axis(const pass& work) {
   std::int64_t most = -1;
   for (std::size_t i = 0; i < work.plan.operands.size(); ++i) {
     const walk::operand& operand = work.plan.operands[i];
-    for (int axis = 0; axis <= work.plan.rank(); ++axis) {
+    for (int axis = 0; axis < (work.keeps_rows_whole ? work.plan.rank() - 1 : work.plan.rank() + 1); ++axis) {
       std::int64_t spread = std::abs(work.spread(i, axis));
       std::size_t next = operand.first_gather;
       for (const gather_term& each : gathers_of(*operand.elements)) {
@@ -118,9 +121,8 @@ VKX_COLD int widest_axis(const pass& work) {
 /// `first` and `second` are copies of a pass that is too large, and become its halves.
 VKX_COLD void halve(const pass& work, bool binds, pass& first, pass& second) {
   const shape& extents = work.plan.extents;
-  const int axis = binds
-                       ? static_cast<int>(std::max_element(extents.begin(), extents.end()) - extents.begin())
-                       : widest_axis(work);
+  const auto* const longest = std::max_element(extents.begin(), extents.end() - (work.keeps_rows_whole ? 1 : 0));
+  const int axis = binds ? static_cast<int>(longest - extents.begin()) : widest_axis(work);
   if (axis == work.plan.rank()) {
     first.steps /= 2;
     second.steps -= first.steps;
@@ -146,7 +148,7 @@ inline void halve(const job_pass& work, bool /*binds*/, job_pass& first, job_pas
 template <class Pass, class Use>
 VKX_OUTLINE void for_each_piece(const Pass& work, const pass_limits& limits, const Use& use) {
   const bool binds = limits.binds(work);
-  if (binds && work.elements() <= limits.max_elements) return use(work);
+  if (binds && work.elements() <= limits.dispatch_elements) return use(work);
   Pass first = work;
   Pass second = work;
   halve(work, binds, first, second);

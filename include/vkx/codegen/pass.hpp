@@ -12,7 +12,7 @@ namespace vkx::detail {
 /// A tiled pass gives each workgroup this many quads of this many rows. A transposed operand is then read in
 /// runs as well, down the rows, and no shared memory is needed.
 inline constexpr std::int64_t tile_quads = 4;
-inline constexpr std::int64_t tile_rows = workgroup_size / tile_quads;
+inline constexpr std::int64_t tile_rows = usual_workgroup / tile_quads;
 
 struct pass {
   walk plan;
@@ -23,19 +23,36 @@ struct pass {
   /// If not 0, a reduction folds each row instead, with this many invocations: a power of two.
   std::int64_t team = 0;
   bool is_tiled = false;
+  /// Whether quads start where those of the first output do in memory, and not where its rows do.
+  bool is_skewed = false;
+  bool keeps_rows_whole = false;
 
   std::int64_t row_length() const { return plan.extents[plan.rank() - 1]; }
   std::int64_t rows() const { return plan.size() / row_length(); }
-  std::int64_t row_quads() const { return divide_up(row_length(), 4); }
+  std::int64_t row_quads() const { return divide_up(row_length() + (is_skewed ? 3 : 0), 4); }
+  std::int64_t workgroup() const { return std::max(team, usual_workgroup); }
   std::int64_t tiles_across() const { return divide_up(row_quads(), tile_quads); }
   std::int64_t invocations() const {
-    if (is_tiled) return tiles_across() * divide_up(rows(), tile_rows) * workgroup_size;
+    if (is_tiled) return tiles_across() * divide_up(rows(), tile_rows) * usual_workgroup;
     return rows() * (team > 0 ? team : row_quads());
   }
   /// How many it computes, the idle places of its quads included.
   std::int64_t elements() const { return std::max(4 * invocations(), plan.size() * steps); }
   std::int64_t step_stride(std::size_t operand) const {
     return step_strides.empty() ? 0 : step_strides[operand];
+  }
+
+  /// The least that it must read and write.
+  std::int64_t bytes() const {
+    std::int64_t total = 0;
+    for (std::size_t i = 0; i < plan.operands.size(); ++i) {
+      const view& own = *plan.operands[i].elements;
+      std::int64_t count = own.memory ? own.element_bytes() : 0;
+      for (int axis = 0; axis < plan.rank(); ++axis)
+        count *= own.gathers || plan.operands[i].strides[axis] != 0 ? plan.extents[axis] : 1;
+      total += count * (own.gathers || step_stride(i) != 0 ? steps : 1);
+    }
+    return total;
   }
 
   /// How far an operand's offset moves along an axis. The rank stands for the folded steps.
@@ -81,6 +98,13 @@ struct job_pass {
 
   std::int64_t invocations() const { return count * job->invocations_each; }
   std::int64_t elements() const { return 4 * invocations(); }
+
+  std::int64_t bytes() const {
+    std::int64_t each = 0;
+    for (const shader_job::operand& operand : job->operands)
+      each += static_cast<std::int64_t>(operand.items->bytes()) / operand.items->extents[0];
+    return count * (job->bytes_each > 0 ? job->bytes_each : each);
+  }
 
   /// The offset of the first item, or where `places` count from.
   std::int64_t start(const shader_job::operand& operand) const {

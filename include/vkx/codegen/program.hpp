@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "vkx/core/launch.hpp"
+#include "vkx/core/shader_job.hpp"
 #include "vkx/lanes/lane.hpp"
 
 namespace vkx::detail {
@@ -39,6 +40,9 @@ std::string_view bytes_of(const T* first, std::size_t count) {
 
 class program {
  public:
+  explicit program(const shader_features& target) : device(target) {}
+
+  shader_features device;
   small_vector<instruction> code;
   small_vector<small_vector<value_id>> outputs;    ///< The words of each output's element.
   small_vector<small_vector<value_id>> passed_on;  ///< The same for each place that a stage has written.
@@ -57,13 +61,13 @@ class program {
   /// Once the trace is complete: gives equal scalar words one place, unless more than `most` would still be
   /// left.
   VKX_COLD void merge_equal_scalars(std::size_t most) {
-    program distinct;
+    program distinct(device);
     small_vector<value_id> places;
     for (const std::uint32_t word : scalar_words)
       places.push_back(
           distinct.add({.what = instruction::form::constant, .type = dtype::uint32, .literal = word}));
     if (distinct.code.size() > most) return;
-    program merged;
+    program merged(device);
     for (const instruction& each : distinct.code)
       merged.scalar_words.push_back(static_cast<std::uint32_t>(each.literal));
     small_vector<value_id> ids;
@@ -83,13 +87,14 @@ class program {
 
   const instruction& operator[](value_id id) const { return code[static_cast<std::size_t>(id)]; }
 
-  bool uses(dtype type) const {
+  VKX_COLD shader_types types() const {
+    shader_types used;
     for (const instruction& step : code) {
-      if (step.type == type) return true;
+      used = used | shader_types{step.type == dtype::float64, step.type == dtype::int64 || step.type == dtype::uint64,
+                                 step.op == opcode::from_float16 || step.op == opcode::to_float16};
     }
-    return false;
+    return used;
   }
-  bool uses_int64() const { return uses(dtype::int64) || uses(dtype::uint64); }
 
  private:
   static constexpr value_id no_value = -1;

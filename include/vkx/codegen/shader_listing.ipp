@@ -1,12 +1,13 @@
 // A dry run that writes down each shader.
 #pragma once
 
+#include <array>
 #include <limits>
 #include <string>
 
 #include "vkx/codegen/dry_run.hpp"
-#include "vkx/codegen/fold_passes.hpp"
 #include "vkx/codegen/glsl_shader.hpp"
+#include "vkx/codegen/launch_passes.hpp"
 #include "vkx/codegen/shader_listing.hpp"
 #include "vkx/core/box.hpp"
 
@@ -22,14 +23,22 @@ class shader_listing final : public dry_run, private shader_runner {
 
   bool run(const launch& work) override {
     if (work.method != nullptr && work.method->on_gpu != nullptr) return work.method->on_gpu(*this, work);
-    shader_plan plan(work);
-    add(glsl_text::shader_printer(plan, {std::numeric_limits<int>::max(), max_elements}).source());
-    return work.fold == nullptr || run_fold(*this, plan, [](const pass& /*unused*/) { return true; });
+    return run_together(std::array{&work});
+  }
+
+  bool run_together(launch_list steps) override {
+    return run_in_passes(*this, steps, features(), {std::numeric_limits<int>::max(), max_elements},
+                         [&](shader_plan& plan, const pass& /*whole*/, const pass_limits& limits) {
+                           add(glsl_text::shader_printer(plan, limits).source());
+                           return true;
+                         });
   }
 
  private:
+  const shader_features& features() override { return any_device_; }
+
   bool dispatch(const shader_job& job) override {
-    add(job.print(job));
+    add(job.print(job, features()));
     return true;
   }
 
@@ -39,6 +48,7 @@ class shader_listing final : public dry_run, private shader_runner {
   }
 
   std::string& source_;
+  shader_features any_device_;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "vkx/codegen/program.hpp"
-#include "vkx/core/fusion.hpp"
+#include "vkx/core/describe.hpp"
 #include "vkx/core/shader_job.hpp"
 
 namespace vkx::detail {
@@ -16,8 +16,7 @@ namespace vkx::detail {
 /// compiled shader serves every size, offset and stride.
 enum class access : std::uint32_t { aligned, repeated, strided };
 
-inline constexpr std::uint32_t workgroup_size = 128;  // the most that every device allows
-inline constexpr int pushed_words = 32;               // likewise
+inline constexpr int pushed_words = 32;  // the most that every device allows
 inline constexpr int spilled_words = 4096;            // likewise, for a uniform buffer
 
 /// The place of each 32-bit argument. Operands are numbered as in a walk.
@@ -26,13 +25,14 @@ struct argument_layout {
   static constexpr int row_length = 1;
   static constexpr int row_divider = 2;
   static constexpr int fold_steps = 3;  ///< Negative to fold into what the output already holds.
-  static constexpr int first_scalar = 4;
+  static constexpr int row_quads = 4;
+  static constexpr int first_scalar = 5;
 
   int operands;
   int scalar_words;
   int position_inputs;
   int gathers;  ///< The last operands are their indices.
-  bool folds;
+  bool folds;  ///< Whether it is one reduction, which may step along an outer axis.
 
   int first_gather() const { return operands - gathers; }
   int offset(int operand) const { return first_scalar + scalar_words + operand; }
@@ -50,11 +50,15 @@ struct argument_layout {
 
 /// The number of each specialization constant.
 struct constant_layout {
-  static constexpr int outer_axes = 0;
-  static constexpr int ragged = 1;
-  static constexpr int tiled = 2;
-  static constexpr int team = 3;
-  static constexpr int first_access = 4;
+  static constexpr int workgroup = 0;
+  static constexpr int outer_axes = 1;
+  static constexpr int ragged = 2;
+  static constexpr int tiled = 3;
+  static constexpr int skewed = 4;
+  static constexpr int team = 5;
+  static constexpr int turns = 6;
+  static constexpr int flat = 7;
+  static constexpr int first_access = 8;
 };
 
 class shader_plan {
@@ -63,57 +67,57 @@ class shader_plan {
   using list = stack_vector<T, 32>;
 
  public:
-  explicit shader_plan(const launch& given) : work(given) {
-    for (const view* output : work.outputs) {
-      if (output->memory) outputs.push_back(output);
-    }
-    for (const view* input : work.inputs) {
-      const std::size_t found = place_of(input, inputs.data(), inputs.size());
-      places_.push_back(static_cast<int>(found));
-      if (found != inputs.size()) continue;
-      inputs.push_back(input);
-      for (const gather_term& each : gathers_of(*input)) gathers.push_back(&each);
-    }
-    for (const scalar_argument& scalar : work.scalars) {
-      const std::size_t first = place_of(scalar, work.scalars.data(), work.scalars.size());
-      if (&work.scalars[first] != &scalar) {
-        places_.push_back(places_[work.inputs.size() + first]);
-        continue;
+  shader_plan(launch_list given, const shader_features& target) : steps(given), device(target) {
+    for (const launch* step : steps) {
+      for (const view* output : step->outputs) {
+        if (output->memory) outputs.push_back(output);
       }
-      places_.push_back(static_cast<int>(scalar_words.size()));
-      scalar_words.append(scalar.words.data(), scalar.word_count);
+      for (const view* input : step->inputs) places_.push_back(add_input(*input));
+      add_scalars(step->scalars);
+      has_map_ = has_map_ || !step->functions.empty();
     }
     // A lambda's captures may have changed its scalars, or even its code.
-    if (!work.functions.empty()) {
+    if (has_map_) {
       const program& code = traced();
       scalar_words.clear();
       scalar_words.append(code.scalar_words.data(), code.scalar_words.size());
     }
   }
 
-  const launch& work;
+  const launch_list steps;
+  const shader_features& device;
   list<const view*> outputs;         ///< Those that have storage.
   list<const view*> inputs;          ///< Each once.
   list<const gather_term*> gathers;  ///< Those of the inputs, in order.
   list<std::uint32_t> scalar_words;
 
+  const launch& last_step() const { return *steps[steps.size() - 1]; }
+
+  /// How many reductions hand their result to later steps in a register. Those results are the first outputs,
+  /// and also the program's first inputs.
+  int row_values() const { return static_cast<int>(steps.size()) - 1; }
+
+  /// The program's input for each of a step's.
+  array_ref<const int> inputs_of(std::size_t step) const {
+    const int* first = places_.data();
+    for (const launch* each : steps.first(step)) first += each->inputs.size() + each->scalars.size();
+    return {first, steps[step]->inputs.size()};
+  }
+
+  /// It has the outputs of each step in turn. That of a reduction is the value to fold.
   VKX_OUTLINE const program& traced() {
     if (traced_) return *traced_;
-    program& code = traced_.emplace();
+    program& code = traced_.emplace(device);
     code.scalar_words.append(scalar_words.data(), scalar_words.size());
-    if (work.code != nullptr) {
-      const array_ref<const int> places(places_.data(), places_.size());
-      work.code->trace(code, {places.first(work.inputs.size()), places.from(work.inputs.size()),
-                              work.functions.data(), work.code->stages});
-      // A driver may take minutes over thousands of loads, and a loop in `map` repeats few values.
-      if (code.scalar_words.size() > spilled_words) code.merge_equal_scalars(spilled_words / 2);
-      return code;
+    decltype(code.outputs) results;
+    for (std::size_t step = 0; step < steps.size(); ++step) {
+      trace_step(code, *steps[step], inputs_of(step));
+      for (auto& words : code.outputs) results.push_back(std::move(words));
+      code.outputs.clear();
     }
-    code.outputs.resize(1);
-    for (int word = 0; 4 * word < inputs[0]->element_bytes(); ++word) {
-      code.outputs[0].push_back(code.add(
-          {.what = instruction::form::input, .type = dtype::uint32, .literal = static_cast<unsigned>(word)}));
-    }
+    code.outputs = std::move(results);
+    // A driver may take minutes over thousands of loads, and a loop in `map` repeats few values.
+    if (code.scalar_words.size() > spilled_words) code.merge_equal_scalars(spilled_words / 2);
     return code;
   }
 
@@ -122,7 +126,7 @@ class shader_plan {
         std::count_if(inputs.begin(), inputs.end(), [](const view* v) { return !v->memory; });
     return {static_cast<int>(outputs.size() + inputs.size() + gathers.size()),
             static_cast<int>(scalar_words.size()), static_cast<int>(positions),
-            static_cast<int>(gathers.size()), work.fold != nullptr};
+            static_cast<int>(gathers.size()), steps.size() == 1 && steps[0]->fold != nullptr};
   }
 
   /// Whether the arguments might not fit a uniform buffer, and so take a storage buffer.
@@ -141,11 +145,11 @@ class shader_plan {
 
   /// For each element. A `map` hides its ops, so there they are estimated from its instructions.
   std::int64_t ops() const {
-    if (!work.functions.empty()) return std::ssize(traced_->code) / 8;
-    if (work.code == nullptr) return 0;
-    std::int64_t count = std::ssize(work.code->op_names);
-    if (work.code->stages == nullptr) return count;
-    for (const fusion::stage& each : work.code->stages->stages) count += std::ssize(each.code->op_names);
+    if (has_map_) return std::ssize(traced_->code) / 8;
+    std::int64_t count = 0;
+    for (const launch* step : steps) {
+      if (step->code != nullptr) for_each_op(*step->code, [&](const char* /*name*/) { ++count; });
+    }
     return count;
   }
 
@@ -163,15 +167,26 @@ class shader_plan {
   /// Plans with equal keys print the same shader. Without `map`, making one takes no tracing.
   /// The caller keeps the string, so that a warm call allocates nothing.
   void write_key(std::string& bytes) {
+    bytes.clear();
+    for (const launch* step : steps) append_key(bytes, *step);
+    append(bytes, bytes_of(places_.data(), places_.size()));
+    if (!has_map_) return;
+    append(bytes, bytes_of(traced().code.data(), traced().code.size()));
+    for (const auto& words : traced().outputs) append(bytes, bytes_of(words.data(), words.size()));
+    text(scalar_words.size()).append_to(bytes);
+  }
+
+ private:
+  VKX_OUTLINE static void append(std::string& key, std::string_view bytes) { key += bytes; }
+
+  void append_key(std::string& bytes, const launch& work) const {
     const fusion* const fused = work.code != nullptr ? work.code->stages : nullptr;
     const std::array<const void*, 2> code{fused != nullptr ? nullptr : work.code, work.fold};
-    bytes.clear();
     append(bytes, bytes_of(code.data(), code.size()));
     if (fused != nullptr) {
       append(bytes, bytes_of(fused->stages.data(), fused->stages.size()));
       append(bytes, bytes_of(fused->places.data(), fused->places.size()));
     }
-    append(bytes, bytes_of(places_.data(), places_.size()));
     for (const auto views : {work.outputs, work.inputs}) {
       for (const view* each : views) {
         bytes += static_cast<char>((each->memory ? each->element_bytes() : 0) + (writes_to(*each) ? 32 : 0));
@@ -179,24 +194,49 @@ class shader_plan {
           bytes += static_cast<char>('A' + static_cast<int>(own.indices.type));
       }
     }
-    if (work.functions.empty()) return;
-    append(bytes, bytes_of(traced().code.data(), traced().code.size()));
-    for (const auto& words : traced().outputs) append(bytes, bytes_of(words.data(), words.size()));
-    text(scalar_words.size()).append_to(bytes);
   }
 
- private:
-  /// As `std::find`, which libstdc++ unrolls four times.
-  template <class T>
-  static std::size_t place_of(const T& wanted, const T* items, std::size_t count) {
-    std::size_t place = 0;
-    while (place < count && !(items[place] == wanted)) ++place;
+  /// Each of several steps has its own copy of a view that they share.
+  int add_input(const view& input) {
+    const bool has_copies = steps.size() > 1;
+    for (int value = 0; value < row_values() && value < std::ssize(outputs); ++value) {
+      if (input.memory == outputs[value]->memory) return value;
+    }
+    int place = row_values();
+    for (const view* known : inputs) {
+      if (known == &input || (has_copies && has_same_elements(*known, input))) return place;
+      ++place;
+    }
+    inputs.push_back(&input);
+    for (const gather_term& each : gathers_of(input)) gathers.push_back(&each);
     return place;
   }
 
-  VKX_OUTLINE static void append(std::string& key, std::string_view bytes) { key += bytes; }
+  void add_scalars(array_ref<const scalar_argument> scalars) {
+    const std::size_t first_place = places_.size();
+    for (const scalar_argument& scalar : scalars) {
+      std::size_t first = 0;
+      while (scalars[first] != scalar) ++first;
+      const bool is_new = &scalars[first] == &scalar;
+      places_.push_back(is_new ? static_cast<int>(scalar_words.size()) : places_[first_place + first]);
+      if (is_new) scalar_words.append(scalar.words.data(), scalar.word_count);
+    }
+  }
 
-  list<int> places_;  // the operand of each input, then the first word of each scalar
+  static void trace_step(program& code, const launch& work, array_ref<const int> places) {
+    if (work.code != nullptr) {
+      return work.code->trace(code, {places, {places.end(), work.scalars.size()}, work.functions.data(), work.code->stages});
+    }
+    small_vector<value_id>& words = code.outputs.push_back({});
+    for (int word = 0; 4 * word < work.inputs[0]->element_bytes(); ++word) {
+      words.push_back(code.add({.what = instruction::form::input,
+                                .type = dtype::uint32,
+                                .literal = static_cast<unsigned>(4 * places[0] + word)}));
+    }
+  }
+
+  list<int> places_;  // for each step: the program's input for each of its own, then the first word of each scalar
+  bool has_map_ = false;
   std::optional<program> traced_;
 };
 

@@ -7,7 +7,12 @@
 #include <type_traits>
 
 #include "vkx/core/launch.hpp"
+#include "vkx/core/shader_features.hpp"
+#include "vkx/lanes/isa.hpp"
 #include "vkx/lanes/lane.hpp"
+#ifdef VKX_REPRODUCIBLE
+#include "vkx/math/rounded.hpp"
+#endif
 
 namespace vkx::detail {
 
@@ -17,10 +22,47 @@ value_id record_argument(dtype type, std::uint64_t bits);
 value_id record_operation(opcode op, dtype type, value_id a, value_id b = -1, value_id c = -1);
 value_id record_branch(dtype type, value_id rare, value_id usual, value_id slow);
 
+/// Those of the device that this thread is recording for.
+const shader_features& recorded_features();
+
+template <bool shader_features::*Feature>
+struct if_device {
+  operator bool() const { return recorded_features().*Feature; }
+};
+
+/// The part of a `trace_port` that has no types. For as long as it lives, this thread records into its program.
+class recorder {
+ public:
+  recorder(program& target, const trace_arguments& arguments, std::size_t outputs);
+  recorder(const recorder&) = delete;
+  recorder& operator=(const recorder&) = delete;
+  ~recorder();
+
+  const void* function(std::size_t slot) const { return arguments_.functions[slot]; }
+
+ protected:
+  value_id record_input(dtype type, std::size_t input, std::size_t part) const;
+  value_id record_scalar(dtype type, std::size_t slot, std::size_t part) const;
+  void record_output(dtype type, std::size_t output, value_id x) const;
+
+ private:
+  program& target_;
+  const trace_arguments& arguments_;
+  program* outer_;
+};
+
+inline namespace VKX_ISA {
+
 struct trace_family {
-  // Vulkan promises neither a fused multiply-add nor a correctly rounded division.
+#ifdef VKX_REPRODUCIBLE
   static constexpr bool fuses_multiply_add = false;
-  static constexpr bool rounds_division = false;
+  static constexpr bool converts_float16 = false;
+#else
+  static constexpr if_device<&shader_features::fuses_multiply_add> fuses_multiply_add{};
+  static constexpr if_device<&shader_features::converts_float16> converts_float16{};
+#endif
+  static constexpr bool rounds_division = VKX_SAME_BITS;  // Vulkan's own is 2.5 ULP off
+  static constexpr bool trusts_subnormals = false;
   static constexpr bool compares_nan = true;
   static constexpr bool is_traced = true;
 
@@ -41,6 +83,16 @@ struct trace_family {
 
   template <opcode P, lanes Result, lanes... Operands>
   static Result apply(Operands... operands) {
+#ifdef VKX_REPRODUCIBLE
+    const auto rough = [](auto... x) { return recorded<Result>(record_operation(P, type<Result>, x.raw...)); };
+    if constexpr (P == opcode::multiply_add) {
+      return [](auto a, auto b, auto c) { return a * b + c; }(operands...);
+    } else if constexpr (P == opcode::divide && real_lanes<Result>) {
+      return math::rounded_quotient(operands..., rough);
+    } else if constexpr (P == opcode::sqrt) {
+      return math::rounded_sqrt(operands..., rough);
+    }
+#endif
     return recorded<Result>(record_operation(P, type<Result>, operands.raw...));
   }
 
@@ -73,15 +125,11 @@ struct trace_family {
 static_assert(lane_family<trace_family>);
 
 /// A kernel's window on its arguments while it is traced. `loop_port` is its twin on the CPU.
-/// For as long as it lives, this thread records into its program.
-class trace_port {
+class trace_port : public recorder {
  public:
   using family = trace_family;
 
-  trace_port(program& target, const trace_arguments& arguments, std::size_t outputs);
-  trace_port(const trace_port&) = delete;
-  trace_port& operator=(const trace_port&) = delete;
-  ~trace_port();
+  using recorder::recorder;
 
   template <lanes V, class Stored>
   V read(std::size_t input, std::size_t part = 0) const {
@@ -99,8 +147,6 @@ class trace_port {
     return family::recorded<V>(record_scalar(family::type<V>, slot, part));
   }
 
-  const void* function(std::size_t slot) const { return arguments_.functions[slot]; }
-
   template <class Stored, lanes V>
   void write(std::size_t output, const V& x) const {
     record_output(family::type<V>, output, x.raw);
@@ -111,17 +157,9 @@ class trace_port {
     write<void>(output, first);
     write<void>(output, second);
   }
-
- private:
-  value_id record_input(dtype type, std::size_t input, std::size_t part) const;
-  value_id record_scalar(dtype type, std::size_t slot, std::size_t part) const;
-  void record_output(dtype type, std::size_t output, value_id x) const;
-
-  program& target_;
-  const trace_arguments& arguments_;
-  program* outer_;
 };
 
+}  // namespace VKX_ISA
 }  // namespace vkx::detail
 
 #include VKX_DEFINITIONS("vkx/codegen/trace.ipp")

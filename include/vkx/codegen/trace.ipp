@@ -39,6 +39,8 @@ VKX_OUTLINE value_id record_words(instruction::form source, dtype type, std::uin
   return from_words(type, low, record_word(source, first + 2 * part + 1));
 }
 
+VKX_DEFINITION const shader_features& recorded_features() { return recording->device; }
+
 VKX_DEFINITION value_id record_constant(dtype type, std::uint64_t bits) {
   return recording->add({.what = instruction::form::constant, .type = type, .literal = bits});
 }
@@ -58,15 +60,15 @@ VKX_DEFINITION value_id record_branch(dtype type, value_id rare, value_id usual,
   return recording->add({.what = instruction::form::branch, .type = type, .operands = {rare, usual, slow}});
 }
 
-VKX_DEFINITION trace_port::trace_port(program& target, const trace_arguments& arguments, std::size_t outputs)
+VKX_DEFINITION recorder::recorder(program& target, const trace_arguments& arguments, std::size_t outputs)
     : target_(target), arguments_(arguments) {
   target.outputs.resize(outputs);
   outer_ = std::exchange(recording, &target);
 }
 
-VKX_DEFINITION trace_port::~trace_port() { recording = outer_; }
+VKX_DEFINITION recorder::~recorder() { recording = outer_; }
 
-VKX_DEFINITION value_id trace_port::record_input(dtype type, std::size_t input, std::size_t part) const {
+VKX_DEFINITION value_id recorder::record_input(dtype type, std::size_t input, std::size_t part) const {
   const int operand = arguments_.input_operands[input];
   if (operand >= 0)
     return record_words(instruction::form::input, type, 4 * static_cast<std::uint64_t>(operand), part);
@@ -75,12 +77,12 @@ VKX_DEFINITION value_id trace_port::record_input(dtype type, std::size_t input, 
                              : from_words(type, words[part], -1);
 }
 
-VKX_DEFINITION value_id trace_port::record_scalar(dtype type, std::size_t slot, std::size_t part) const {
+VKX_DEFINITION value_id recorder::record_scalar(dtype type, std::size_t slot, std::size_t part) const {
   const auto first = static_cast<std::uint64_t>(arguments_.scalar_words[slot]);
   return record_words(instruction::form::scalar, type, first, part);
 }
 
-VKX_DEFINITION void trace_port::record_output(dtype type, std::size_t output, value_id x) const {
+VKX_DEFINITION void recorder::record_output(dtype type, std::size_t output, value_id x) const {
   small_vector<value_id>& words = target_.outputs[output];
   if (has_two_words(type)) {
     for (const std::uint64_t half : {0U, 1U}) words.push_back(record_word(instruction::form::half, half, x));

@@ -41,12 +41,18 @@ class backend {
   virtual std::shared_ptr<storage> allocate(std::size_t bytes) = 0;
   /// Fills storage that no kernel has used yet.
   virtual void upload(storage& to, array_ref<const std::byte> bytes) = 0;
+  /// Likewise, with one word again and again. Returns false if the device has no command for that.
+  virtual bool fill(storage& /*to*/, std::uint32_t /*word*/) { return false; }
   virtual void download(storage& from, std::size_t offset, array_ref<std::byte> bytes) = 0;
   /// Returns false, having done nothing, if the device lacks a type that the kernel needs.
   virtual bool run(const launch& work) = 0;
+  /// Runs a `launch_list` in one pass over memory, or returns false, having done nothing.
+  virtual bool run_together(array_ref<const launch* const> /*steps*/) { return false; }
   virtual void synchronize() {}
   /// Why a run may return false, in Vulkan's words.
   virtual std::string missing_features() const { return {}; }
+  /// Its driver, and what it can do, for a bug report.
+  virtual std::string details() { return {}; }
   /// Null unless the device is an application's.
   virtual adopted_device* as_adopted() { return nullptr; }
 

@@ -34,6 +34,8 @@ struct vulkan_settings {
   void (*on_validation_message)(const char* message) = nullptr;
   /// If set, sees each Vulkan function as it is loaded, and returns the one that vkx will call.
   entry_point (*intercept)(std::string_view name, entry_point real) = nullptr;
+  /// For a driver that compiles but cannot run: its arithmetic is not probed, and `fma` counts as fused.
+  bool assumes_fused = false;
 };
 
 inline vulkan_settings settings_for_vulkan;

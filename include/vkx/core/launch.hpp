@@ -66,7 +66,6 @@ struct kernel {
   /// them alone is loop-invariant.
   std::uint64_t invariant_inputs = 0;
   int widest_bytes = 0;  ///< Of any element that it works on.
-  // Only the kernels of a graph have the rest.
   array_ref<const dtype> output_types = {};
   array_ref<const char* const> op_names = {};
   const fusion* stages = nullptr;  ///< If it is made of other kernels.
@@ -129,6 +128,9 @@ struct launch {
     return *(i < outputs.size() ? outputs[i] : inputs[i - outputs.size()]);
   }
 };
+
+/// Launches that run as one: reductions along the same rows, and then perhaps a kernel over those rows.
+using launch_list = array_ref<const launch* const>;
 
 /// An output that a kernel computes and nothing keeps.
 inline view discarded_output(const domain& space, dtype type) {

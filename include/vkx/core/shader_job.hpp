@@ -4,14 +4,25 @@
 #include <cstdint>
 #include <string>
 
+#include "vkx/core/shader_features.hpp"
 #include "vkx/core/view.hpp"
 
 namespace vkx::detail {
 
+/// The optional types that a shader has.
+struct shader_types {
+  bool float64 = false;
+  bool int64 = false;
+  bool float16 = false;
+
+  shader_types operator|(const shader_types& more) const {
+    return {float64 || more.float64, int64 || more.int64, float16 || more.float16};
+  }
+};
+
 struct shader_source {
   std::string text;
-  bool uses_float64 = false;
-  bool uses_int64 = false;
+  shader_types uses = {};
 };
 
 /// Every device accepts a descriptor at a multiple of this, and it is a whole number of any type's quads.
@@ -38,19 +49,22 @@ struct shader_job {
   const char* name;
   /// These identify the shader, with each operand's type and whether it is written. `print` is called the
   /// first time only.
-  shader_source (*print)(const shader_job&);
+  shader_source (*print)(const shader_job&, const shader_features&);
   const void* subject = nullptr;
-  std::uint32_t variant = 0;  ///< Specialization constant 0.
   std::int64_t items = 0;
   std::int64_t invocations_each = 1;  ///< The shader may get more in all, and must ignore those.
-  std::int64_t workgroup_size = 128;
+  std::int64_t workgroup_size = usual_workgroup;  ///< Specialization constant 0.
   array_ref<const operand> operands = {};        ///< At most four.
   array_ref<const std::int64_t> arguments = {};  ///< At most 23, of 32 bits each.
+  array_ref<const std::int64_t> constants = {};  ///< The specialization constants from 1 on.
+  /// The least that it must move for an item. By default, the whole item of each operand.
+  std::int64_t bytes_each = 0;
 };
 
 /// What a routine sees of a GPU.
 class shader_runner {
  public:
+  virtual const shader_features& features() = 0;
   /// Returns false, having done nothing, if the device lacks a type that the shader needs.
   virtual bool dispatch(const shader_job& job) = 0;
 

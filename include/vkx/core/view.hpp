@@ -109,6 +109,12 @@ struct view : domain {
   }
 };
 
+/// Whether two views without gathers are alike.
+inline bool has_same_elements(const view& a, const view& b) {
+  return a.memory == b.memory && a.offset == b.offset && a.type == b.type && a.extents == b.extents &&
+         a.strides == b.strides && !a.gathers && !b.gathers;
+}
+
 /// A term of an element's offset that strides cannot express. It depends on the element's entry in `indices`,
 /// which counts from the end of an axis of `extent` if it is negative.
 ///  - A look-up, for `take`, reads its indices from memory, and adds `stride` times the place on that axis.

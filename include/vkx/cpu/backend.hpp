@@ -1,6 +1,7 @@
 // The CPU as a device.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstring>
 #include <memory>
@@ -10,6 +11,7 @@
 #include "vkx/core/device.hpp"
 #include "vkx/cpu/elementwise.hpp"
 #include "vkx/cpu/host_memory.hpp"
+#include "vkx/cpu/profiled.hpp"
 
 namespace vkx::detail {
 
@@ -54,6 +56,7 @@ class cpu_backend final : public backend {
   }
 
   bool run(const launch& work) override {
+    const profiled timed(std::array{&work});
     work.method == nullptr ? run_elementwise(work) : work.method->on_cpu(work);
     ++dispatches;
     return true;

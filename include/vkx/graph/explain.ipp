@@ -1,14 +1,12 @@
 // A dry run that describes each launch in words.
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include "vkx/codegen/dry_run.hpp"
-#include "vkx/core/fusion.hpp"
+#include "vkx/core/describe.hpp"
 #include "vkx/graph/compute.hpp"
 #include "vkx/graph/explain.hpp"
 
@@ -19,12 +17,9 @@ namespace {  // so that programs that explain nothing do not compile it
 class explanation final : public dry_run {
  public:
   bool run(const launch& work) override {
-    const char* const what = work.fold != nullptr     ? work.fold->name
-                             : work.method != nullptr ? work.method->name
-                             : work.code != nullptr   ? "elementwise"
-                                                      : "copy";
-    std::string line = join({++launches_, ". ", what, " over ", work.space.extents, "\n"});
-    if (work.code != nullptr) line += ops_of(*work.code);
+    std::string line = join({++launches_, ". ", method_name(work), " over ", work.space.extents, "\n"});
+    if (const std::string ops = work.code != nullptr ? list_ops(*work.code) : ""; !ops.empty())
+      append_all(line, {"   fuses ", ops, "\n"});
     for (const view* output : work.outputs) {
       if (!output->memory) continue;
       lines_.push_back(
@@ -46,34 +41,6 @@ class explanation final : public dry_run {
   }
 
  private:
-  struct tally {
-    std::string_view name;
-    int count;
-  };
-
-  static void count_ops(const kernel& code, small_vector<tally>& ops) {
-    for (std::string_view name : code.op_names) {
-      if (constexpr std::string_view prefix = "operator"; name.starts_with(prefix))
-        name.remove_prefix(prefix.size());
-      if (name.empty()) continue;
-      tally* own = std::find_if(ops.begin(), ops.end(), [&](const tally& op) { return op.name == name; });
-      ++(own != ops.end() ? *own : ops.push_back({name, 0})).count;
-    }
-    if (code.stages == nullptr) return;
-    for (const fusion::stage& each : code.stages->stages) count_ops(*each.code, ops);
-  }
-
-  /// Each op once, in the order of its first use.
-  static std::string ops_of(const kernel& code) {
-    small_vector<tally> ops;
-    count_ops(code, ops);
-    std::string line;
-    for (const tally& op : ops)
-      append_all(line, {line.empty() ? "   fuses " : " ", op.name,
-                        op.count > 1 ? join({" (", op.count, " times)"}) : ""});
-    return line.empty() ? line : line + "\n";
-  }
-
   int launches_ = 0;
   small_vector<std::string> lines_;
   small_vector<std::weak_ptr<storage>> written_;  // for each line

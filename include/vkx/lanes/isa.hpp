@@ -31,10 +31,21 @@
 #define VKX_FAST_MATH 0
 #endif
 
+// Under VKX_REPRODUCIBLE, math uses only what rounds alike everywhere.
+#ifdef VKX_REPRODUCIBLE
+#if VKX_FAST_MATH
+#error "VKX_REPRODUCIBLE needs exact arithmetic: leave out -ffast-math and its parts"
+#endif
+#define VKX_SAME_BITS 1
+#else
+#define VKX_SAME_BITS 0
+#endif
+#define VKX_USES_FMA (VKX_HAS_FMA && !VKX_SAME_BITS)
+
 // Files built with different flags may be linked together, and must not share a kernel's symbol.
-#define VKX_PASTE_ISA(bytes, fma, fast) isa_##bytes##_##fma##_##fast
-#define VKX_NAME_ISA(bytes, fma, fast) VKX_PASTE_ISA(bytes, fma, fast)
-#define VKX_ISA VKX_NAME_ISA(VKX_REGISTER_BYTES, VKX_HAS_FMA, VKX_FAST_MATH)
+#define VKX_PASTE_ISA(bytes, fma, fast, same) isa_##bytes##_##fma##_##fast##_##same
+#define VKX_NAME_ISA(bytes, fma, fast, same) VKX_PASTE_ISA(bytes, fma, fast, same)
+#define VKX_ISA VKX_NAME_ISA(VKX_REGISTER_BYTES, VKX_HAS_FMA, VKX_FAST_MATH, VKX_SAME_BITS)
 
 namespace vkx::detail {
 inline namespace VKX_ISA {
@@ -80,8 +91,9 @@ VKX_INLINE void prefetch([[maybe_unused]] const void* near, [[maybe_unused]] std
 
 /// What the families that run on the host have in common.
 struct host_traits {
-  static constexpr bool fuses_multiply_add = VKX_HAS_FMA;
+  static constexpr bool fuses_multiply_add = VKX_USES_FMA;
   static constexpr bool rounds_division = !VKX_FAST_MATH;  // it swaps in reciprocal estimates
+  static constexpr bool trusts_subnormals = !VKX_FAST_MATH && !VKX_SAME_BITS;
   static constexpr bool compares_nan = !VKX_FAST_MATH;
   static constexpr bool is_traced = false;
 };

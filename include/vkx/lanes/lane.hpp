@@ -36,6 +36,9 @@ enum class opcode : std::uint8_t {
   select,
   convert,
   reinterpret,
+  // Only a traced family has these, and only for a device that `converts_float16`.
+  from_float16,
+  to_float16,
 };
 
 /// The result of comparing 64-bit values, in a family that keeps masks as wide as their operands.
@@ -50,8 +53,10 @@ template <class Family>
 concept lane_family = requires {
   typename Family::template registers<float>;
   typename Family::template mask_for<float>;
-  { Family::fuses_multiply_add } -> std::convertible_to<bool>;  // always, not just sometimes
+  // Always, not just sometimes. A traced family knows it only at run time.
+  { Family::fuses_multiply_add } -> std::convertible_to<bool>;
   { Family::rounds_division } -> std::convertible_to<bool>;     // `/` and sqrt are correctly rounded
+  { Family::trusts_subnormals } -> std::convertible_to<bool>;
   { Family::compares_nan } -> std::convertible_to<bool>;
   { Family::is_traced } -> std::convertible_to<bool>;
 };

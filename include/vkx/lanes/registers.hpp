@@ -185,7 +185,7 @@ inline void finish_streaming() {}
 
 #endif
 
-#if defined(VKX_X86) && VKX_HAS_FMA
+#if defined(VKX_X86) && VKX_USES_FMA
 VKX_INLINE of<float> multiply_add(of<float> a, of<float> b, of<float> c) { return VKX_X86_FMA(ps, a, b, c); }
 VKX_INLINE of<double> multiply_add(of<double> a, of<double> b, of<double> c) {
   return VKX_X86_FMA(pd, a, b, c);
@@ -193,7 +193,7 @@ VKX_INLINE of<double> multiply_add(of<double> a, of<double> b, of<double> c) {
 #else
 template <class R>
 VKX_INLINE R multiply_add(R a, R b, R c) {
-  if constexpr (VKX_HAS_FMA) {
+  if constexpr (VKX_USES_FMA) {
     VKX_UNROLL
     for (std::size_t i = 0; i < length<R>; ++i) a[i] = std::fma(a[i], b[i], c[i]);
     return a;

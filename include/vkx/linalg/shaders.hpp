@@ -11,23 +11,23 @@
 
 namespace vkx::detail::lu_shader {
 
-inline constexpr std::uint32_t threads = 64;
-
 /// Every shader takes these, in this order. Buffer `i` starts at `first[i]`, and steps by `step[i]` a matrix.
 inline constexpr std::string_view arguments = R"(layout(push_constant) uniform Arguments {
   int first[4], step[4];
   int count, n, columns;         // of the batch, the matrices, and the target's rows
   int corner, depth;             // the band of rows or columns at hand
-  int from_row, to_row, from_column;
+  int from_row, to_row, from_column, to_column;
   int row_stride, column_stride;
 };
-layout(constant_id = 0) const int variant = 1;
+layout(constant_id = 1) const int variant = 1;
+layout(constant_id = 2) const int held = 1;  // elements in registers: at least the depth
+#define EACH(i, count) [[unroll]] for (int i = 0; i < count; ++i)  // indices that the compiler knows keep arrays in registers
 )";
 
 inline constexpr std::string_view product_buffers =
     R"(BINDING1 Mantissas { ELEMENT mantissas[]; };
 BINDING2 Exponents { REAL exponents[]; };
-coherent BINDING3 Orders { int orders[]; };
+BINDING3 Orders { int orders[]; };
 )";
 
 /// One invocation a matrix, in registers. The variant is the order.
@@ -40,96 +40,113 @@ void main() {
   ELEMENT m[N * N], mantissa = ONE, divisor;
   REAL exponent = REAL(0);
   int order[N];
-  for (int i = 0; i < N; ++i) {
+  EACH(i, N) {
     order[i] = i;
-    for (int j = 0; j < N; ++j) m[i * N + j] = a[at + i * row_stride + j * column_stride];
+    EACH(j, N) m[i * N + j] = a[at + i * row_stride + j * column_stride];
   }
-  for (int k = 0; k < N; ++k) {
+  EACH(k, N) {
     int row = k;
     ELEMENT pivot = m[k * N + k];
-    for (int i = 0; i < N; ++i) {
-      if (i > k && is_better(m[i * N + k], pivot)) { row = i; pivot = m[i * N + k]; }
-    }
-    for (int i = 0; i < N; ++i) {  // indices that the compiler knows keep the matrix in registers
-      if (i <= k || i != row) continue;
-      for (int j = 0; j < N; ++j) { ELEMENT upper = m[k * N + j]; m[k * N + j] = m[i * N + j]; m[i * N + j] = upper; }
-      int upper = order[k]; order[k] = order[i]; order[i] = upper;
+    EACH(i, N) if (i > k && is_better(m[i * N + k], pivot)) { row = i; pivot = m[i * N + k]; }
+    EACH(i, N) if (i > k) {
+      EACH(j, N) SWAP_IF(i == row, ELEMENT, m[k * N + j], m[i * N + j]);
+      SWAP_IF(i == row, int, order[k], order[i]);
     }
     uint is_zero;
     take_pivot(mantissa, exponent, pivot, uint(row != k), mantissa, exponent);
     usable(pivot, divisor, is_zero);
-    for (int i = 0; i < N; ++i) {
-      if (i <= k) continue;
+    EACH(i, N) if (i > k) {
       divide(m[i * N + k], divisor, m[i * N + k]);
-      for (int j = 0; j < N; ++j) if (j > k) less_product(m[i * N + j], m[i * N + k], m[k * N + j], m[i * N + j]);
+      EACH(j, N) if (j > k) less_product(m[i * N + j], m[i * N + k], m[k * N + j], m[i * N + j]);
     }
   }
   mantissas[first[1] + matrix] = mantissa;
   exponents[first[2] + matrix] = exponent;
 #if WRITES0
-  for (int i = 0; i < N; ++i) {
+  EACH(i, N) {
     orders[first[3] + matrix * N + i] = order[i];
-    for (int j = 0; j < N; ++j) a[at + i * N + j] = m[i * N + j];
+    EACH(j, N) a[at + i * N + j] = m[i * N + j];
   }
 #endif
 }
 )";
 
-/// One workgroup a matrix factors `depth` columns from the corner on, swapping whole rows.
-inline constexpr std::string_view panel = R"(coherent BINDING0 Matrices { ELEMENT a[]; };
-const int team = int(gl_WorkGroupSize.x);
-shared ELEMENT candidates[team];
-shared int candidate_rows[team];
-void meet() { memoryBarrierBuffer(); barrier(); }
+/// One workgroup a matrix factors `depth` columns from the corner on. Each invocation has `variant` of the
+/// panel's rows in registers, and a swap changes only the `place` to which a row is written in the end. The
+/// registers rotate at each step, so that the column at hand is always the first.
+inline constexpr std::string_view panel = R"(BINDING0 Matrices { ELEMENT a[]; };
+const int team = int(gl_WorkGroupSize.x), R = variant;
+shared ELEMENT candidates[team], pivot_row[held];
+shared int candidate_rows[team], swapped_with[held];
+void consider(ELEMENT other, int other_row, inout ELEMENT pivot, inout int row) {
+  bool wins = other_row < n && (row == n || (other_row < row ? !is_better(pivot, other) : is_better(other, pivot)));
+  pivot = wins ? other : pivot;
+  row = wins ? other_row : row;
+}
 void main() {
   int matrix = workgroup(), own = int(gl_LocalInvocationID.x);
   if (matrix >= count) return;
-  int at = first[0] + matrix * step[0], order = first[3] + matrix * n;
-  if (own == 0 && corner == 0) {
-    mantissas[first[1] + matrix] = ONE;
-    exponents[first[2] + matrix] = REAL(0);
+  int at = first[0] + matrix * step[0], order = first[3] + matrix * n, place[R], origin[R];
+  ELEMENT m[R * held], mantissa = corner == 0 ? ONE : mantissas[first[1] + matrix], divisor;
+  REAL exponent = corner == 0 ? REAL(0) : exponents[first[2] + matrix];
+  EACH(r, R) {
+    place[r] = min(corner + own + r * team, n);
+    int row = min(place[r], n - 1);
+    origin[r] = corner == 0 ? row : orders[order + row];
+    EACH(j, held) m[r * held + j] = a[at + row * n + corner + min(j, depth - 1)];
   }
-  for (int k = corner; k < corner + depth; ++k) {
-    int row = min(k + own, n - 1);
-    ELEMENT pivot = a[at + row * n + k], divisor;
-    for (int i = row + team; i < n; i += team) {
-      if (is_better(a[at + i * n + k], pivot)) { row = i; pivot = a[at + i * n + k]; }
-    }
+  for (int done = 0; done < depth; ++done) {
+    int k = corner + done, row = n;
+    ELEMENT pivot = ELEMENT(0);
+    EACH(r, R) consider(m[r * held], place[r] < k ? n : place[r], pivot, row);
     candidates[own] = pivot;
     candidate_rows[own] = row;
-    meet();
+    barrier();
+    EACH(level, 4) if (team >> 3 * level > 1) {  // a tree with eight branches at each node
+      int before = team >> 3 * level, left = max(before >> 3, 1);
+      if (own < left) {
+        EACH(i, 8) if (i > 0 && i < before) consider(candidates[own + i * left], candidate_rows[own + i * left], pivot, row);
+        candidates[own] = pivot;
+        candidate_rows[own] = row;
+      }
+      barrier();
+    }
     row = candidate_rows[0];
     pivot = candidates[0];
-    for (int i = 1; i < min(team, n - k); ++i) {
-      if (is_better(candidates[i], pivot)) { row = candidate_rows[i]; pivot = candidates[i]; }
-    }
-    for (int j = own; j < n; j += team) {
-      ELEMENT upper = a[at + k * n + j];
-      a[at + k * n + j] = a[at + row * n + j];
-      a[at + row * n + j] = upper;
-      if (k == 0) orders[order + j] = j == 0 ? row : j == row ? 0 : j;
-    }
+    EACH(r, R) if (place[r] == row) EACH(j, held) pivot_row[j] = m[r * held + j];
     if (own == 0) {
-      if (k > 0) { int upper = orders[order + k]; orders[order + k] = orders[order + row]; orders[order + row] = upper; }
-      ELEMENT mantissa;
-      REAL exponent;
-      take_pivot(mantissas[first[1] + matrix], exponents[first[2] + matrix], pivot, uint(row != k), mantissa, exponent);
-      mantissas[first[1] + matrix] = mantissa;
-      exponents[first[2] + matrix] = exponent;
+      swapped_with[done] = row;
+      take_pivot(mantissa, exponent, pivot, uint(row != k), mantissa, exponent);
     }
-    meet();
+    barrier();
     uint is_zero;
     usable(pivot, divisor, is_zero);
-    for (int i = k + 1 + own; i < n; i += team) {
-      ELEMENT multiplier, value;
-      divide(a[at + i * n + k], divisor, multiplier);
-      a[at + i * n + k] = multiplier;
-      for (int j = k + 1; j < corner + depth; ++j) {
-        less_product(a[at + i * n + j], multiplier, a[at + k * n + j], value);
-        a[at + i * n + j] = value;
+    EACH(r, R) {
+      place[r] = place[r] == row ? k : place[r] == k ? row : place[r];
+      int reach = place[r] > k ? depth - done : 0;
+      ELEMENT multiplier = m[r * held], value;
+      if (reach > 0) divide(multiplier, divisor, multiplier);
+      EACH(j, held) if (j > 0) {
+        less_product(m[r * held + j], multiplier, pivot_row[j], value);
+        m[r * held + j - 1] = j < reach ? value : m[r * held + j];
       }
+      m[r * held + held - 1] = multiplier;
     }
-    meet();
+  }
+  memoryBarrierBuffer();
+  barrier();
+  if (own == 0) {
+    mantissas[first[1] + matrix] = mantissa;
+    exponents[first[2] + matrix] = exponent;
+  }
+  EACH(r, R) if (place[r] < n) {
+    orders[order + place[r]] = origin[r];
+    EACH(j, held) if (j >= held - depth) a[at + place[r] * n + corner + depth - held + j] = m[r * held + j];
+  }
+  for (int other = own; other < n - depth; other += team) {
+    int column = at + (other < corner ? other : other + depth);
+    for (int done = 0; done < depth; ++done)
+      SWAP_IF(true, ELEMENT, a[column + (corner + done) * n], a[column + swapped_with[done] * n]);
   }
 }
 )";
@@ -140,44 +157,54 @@ BINDING1 Factors { ELEMENT a[]; };
 
 enum band_variant : std::uint32_t { lower, upper, homogeneous_upper };
 
-/// One invocation a column solves a band of rows with a triangle of the factors.
+/// One invocation a column solves a band of rows with a triangle of the factors. The registers rotate as in a
+/// panel.
 inline constexpr std::string_view solve_band = R"(void main() {
-  int width = columns - from_column, matrix = invocation() / width;
+  int width = to_column - from_column, matrix = invocation() / width;
   if (matrix >= count) return;
   int column = first[0] + matrix * step[0] + from_column + invocation() % width, at = first[1] + matrix * step[1];
-  int end = corner + depth;
+  int end = corner + depth, way = variant == 0 ? 1 : -1, k = variant == 0 ? corner : end - 1;
   bool met_zero = false;
-  for (int done = 0; done < depth; ++done) {
-    int k = variant == 0 ? corner + done : end - 1 - done;
-    ELEMENT solved = x[column + k * columns], value;
+  ELEMENT rest[held];
+  EACH(j, held) rest[j] = x[column + (k + way * min(j, depth - 1)) * columns];
+  for (int left = depth - 1; left >= 0; --left, k += way) {
+    ELEMENT solved = rest[0], divisor;
     uint is_zero = 0;
-    if (variant == 2) usable(a[at + k * n + k], value, is_zero);
-    if (is_zero != 0) for (int i = corner; i < end; ++i) x[column + i * columns] = ELEMENT(0);
-    if (variant > 0 && is_zero == 0) divide(solved, a[at + k * n + k], solved);
-    met_zero = met_zero || is_zero != 0;
-    x[column + k * columns] = solved;
-    for (int i = variant == 0 ? k + 1 : corner; i < (variant == 0 ? end : k); ++i) {
-      less_product(x[column + i * columns], a[at + i * n + k], solved, value);
-      x[column + i * columns] = value;
+    if (variant == 2) usable(a[at + k * n + k], divisor, is_zero);
+    if (is_zero != 0) {
+      for (int i = k + 1; i < end; ++i) x[column + i * columns] = ELEMENT(0);
+      EACH(j, held) rest[j] = ELEMENT(0);
+      met_zero = true;
+    } else if (variant > 0) {
+      divide(solved, a[at + k * n + k], solved);
     }
+    x[column + k * columns] = solved;
+    EACH(j, held) if (j > 0) less_product(rest[j], a[at + (k + way * min(j, left)) * n + k], solved, rest[j - 1]);
   }
   if (met_zero) for (int i = 0; i < n; ++i) if (i < corner || i >= end) x[column + i * columns] = ELEMENT(0);
 }
 )";
 
-/// One invocation takes a solved band out of four rows of one column.
+/// One invocation takes a solved band out of four rows in `variant` columns, which lie apart so that
+/// neighbouring invocations read neighbours.
 inline constexpr std::string_view subtract_band = R"(void main() {
-  int width = columns - from_column, quads = (to_row - from_row + 3) / 4, matrix = invocation() / width / quads;
+  int width = (to_column - from_column + variant - 1) / variant, quads = (to_row - from_row + 3) / 4;
+  int matrix = invocation() / width / quads;
   if (matrix >= count) return;
-  int column = first[0] + matrix * step[0] + from_column + invocation() % width, at = first[1] + matrix * step[1];
-  ivec4 rows = from_row + invocation() / width % quads * 4 + ivec4(0, 1, 2, 3), safe = min(rows, to_row - 1);
-  ELEMENT values[4];
-  for (int i = 0; i < 4; ++i) values[i] = x[column + safe[i] * columns];
+  int target = first[0] + matrix * step[0], at = first[1] + matrix * step[1];
+  ivec4 rows = from_row + invocation() / width % quads * 4 + ivec4(0, 1, 2, 3), safe_rows = min(rows, to_row - 1);
+  ivec4 own = from_column + invocation() % width + width * ivec4(0, 1, 2, 3), safe = min(own, to_column - 1);
+  ELEMENT values[4][4];
+  EACH(i, 4) EACH(j, variant) values[i][j] = x[target + safe_rows[i] * columns + safe[j]];
   for (int k = corner; k < corner + depth; ++k) {
-    ELEMENT solved = x[column + k * columns];
-    for (int i = 0; i < 4; ++i) less_product(values[i], a[at + safe[i] * n + k], solved, values[i]);
+    ELEMENT solved[4];
+    EACH(j, variant) solved[j] = x[target + k * columns + safe[j]];
+    EACH(i, 4) {
+      ELEMENT multiplier = a[at + safe_rows[i] * n + k];
+      EACH(j, variant) less_product(values[i][j], multiplier, solved[j], values[i][j]);
+    }
   }
-  for (int i = 0; i < 4; ++i) if (rows[i] < to_row) x[column + rows[i] * columns] = values[i];
+  EACH(i, 4) EACH(j, variant) if (rows[i] < to_row && own[j] < to_column) x[target + rows[i] * columns + own[j]] = values[i][j];
 }
 )";
 
@@ -196,11 +223,12 @@ void main() {
 )";
 
 /// The traced functions of one element type, followed by a skeleton.
-VKX_COLD shader_source assemble(const shader_job& job, std::string_view buffers, std::string_view skeleton) {
+VKX_COLD shader_source assemble(const shader_job& job, const shader_features& device,
+                                std::string_view buffers, std::string_view skeleton) {
   const auto& code = *static_cast<const lu_code*>(job.subject);
   const int element = facts(code.type).bytes;
   const int real = facts(real_dtype(code.type)).bytes;
-  glsl_text::job_source source(job);
+  glsl_text::job_source source(job, device);
   source.add_function("outweighs", code.outweighs, {element, element}, {1});
   source.add_function("divide", code.divide, {element, element}, {element});
   source.add_function("less_product", code.less_product, {element, element, element}, {element});
@@ -215,6 +243,7 @@ VKX_COLD shader_source assemble(const shader_job& job, std::string_view buffers,
 #define ELEMENT $element
 #define REAL $real
 #define ONE ELEMENT($one)
+#define SWAP_IF(swaps, type, a, b) { type old_a = a, old_b = b; a = swaps ? old_b : old_a; b = swaps ? old_a : old_b; }
 bool is_better(ELEMENT a, ELEMENT b) { uint answer; outweighs(a, b, answer); return answer != 0; }
 $arguments$buffers$skeleton)",
                                        {{"element", glsl_text::words_type(element)},
@@ -228,8 +257,8 @@ $arguments$buffers$skeleton)",
 inline constexpr std::string_view no_buffers;
 
 template <const std::string_view& Buffers, const std::string_view& Skeleton>
-shader_source print(const shader_job& job) {
-  return assemble(job, Buffers, Skeleton);
+shader_source print(const shader_job& job, const shader_features& device) {
+  return assemble(job, device, Buffers, Skeleton);
 }
 
 }  // namespace vkx::detail::lu_shader

@@ -106,7 +106,7 @@ VKX_INLINE complex<V> multiply(const complex<V>& a, const complex<V>& b) {
   const complex<V> plain = a * b;
   const auto slow = [](const complex<V>& x, const complex<V>& y) { return extreme_product(x, y); };
   auto is_rare = !isfinite(plain.re + plain.im);
-  if constexpr (!V::family::rounds_division) {  // such a device may flush a term that matters
+  if constexpr (!V::family::trusts_subnormals) {  // a term that matters may be flushed
     is_rare = is_rare || (larger_part(plain) < correctable<V> && !is_zero(a) && !is_zero(b));
   }
   return patch(is_rare, plain, slow, a, b);

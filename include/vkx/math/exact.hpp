@@ -40,14 +40,11 @@ VKX_INLINE extended<V> split(const V& x) {
 /// a * b - c for a `c` within a few ULP of the product, as good as exact barring underflow.
 template <real_lanes V>
 VKX_INLINE V product_error(const V& a, const like<V>& b, const like<V>& c) {
-  if constexpr (V::family::fuses_multiply_add) {
-    return multiply_add(a, b, -c);
-  } else {
-    const extended<V> x = split(a);
-    const extended<V> y = split(b);
-    const V leading = multiply_add(x.high, y.low, multiply_add(x.high, y.high, -c));
-    return multiply_add(x.low, y.low, multiply_add(x.low, y.high, leading));
-  }
+  if (V::family::fuses_multiply_add) return multiply_add(a, b, -c);
+  const extended<V> x = split(a);
+  const extended<V> y = split(b);
+  const V leading = multiply_add(x.high, y.low, multiply_add(x.high, y.high, -c));
+  return multiply_add(x.low, y.low, multiply_add(x.low, y.high, leading));
 }
 
 template <real_lanes V>
@@ -77,15 +74,17 @@ inline constexpr element_t<V> correctable =
     format<V>::min() * format<V>::all_integers * format<V>::all_integers * 16;
 
 /// a / b to half a ULP on any device, or to the device's own 2.5 where `a` or the quotient is tiny. `a` and
-/// the quotient are finite, and `b` is far from both ends of the range.
+/// the quotient are finite, and `b` is far from both ends of the range. If `b` is negative, a zero may lose its sign.
 template <real_lanes V>
 VKX_INLINE V quotient(const like<V>& a, const V& b) {
   const V estimate = a / b;
   if constexpr (V::family::rounds_division) {
     return estimate;
   } else {
-    const V refined = estimate - product_error(estimate, b, a) / b;
-    return select(lesser(abs(estimate), abs(a)) > correctable<V>, refined, estimate);
+    const V excess = product_error(estimate, b, a);
+    // A fused excess is flushed whole or not at all.
+    if (V::family::fuses_multiply_add) return multiply_add(-excess, 1 / b, estimate);
+    return select(lesser(abs(estimate), abs(a)) > correctable<V>, estimate - excess / b, estimate);
   }
 }
 
@@ -96,11 +95,16 @@ VKX_INLINE V divide(const like<V>& a, const V& b) {
     return a / b;
   } else {
     // Vulkan bounds the error only where the divisor's reciprocal is a normal number.
-    const V scale = select(abs(b) > format<V>::max() / 8, 0.125, V(1));
+    const V scale = select(abs(b) > 4, 0.25, V(1));
     const V dividend = a * scale;
     const V divisor = b * scale;
+    const V estimate = dividend / divisor;
+    if (V::family::fuses_multiply_add) {
+      const V correction = product_error(estimate, divisor, dividend) / divisor;
+      return select(abs(correction) < abs(estimate), estimate - correction, estimate);  // not at 0, infinity or NaN
+    }
     const V refined = quotient(dividend, divisor);
-    return select(isfinite(refined) && abs(b) > correctable<V>, refined, dividend / divisor);
+    return select(isfinite(refined) && abs(b) > correctable<V>, refined, estimate);
   }
 }
 

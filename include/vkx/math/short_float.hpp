@@ -31,6 +31,9 @@ VKX_INLINE lane<float, Family> decode_short_float(const lane<std::uint32_t, Fami
   if constexpr (short_one::rebias == 0) {
     return from_bits<V>(bits << 16);
   } else {
+    if constexpr (Family::is_traced) {
+      if (Family::converts_float16) return perform<opcode::from_float16, V>(bits);
+    }
     const auto size = bits & 0x7fff;
     const auto moved = size << short_one::dropped_bits;
     const V normal = from_bits<V>(select(size >= short_one::infinity_bits, moved | format<V>::infinity_bits,
@@ -47,6 +50,9 @@ template <int ExponentBits, class Family>
 VKX_INLINE lane<std::uint32_t, Family> encode_short_float(const lane<float, Family>& x) {
   using short_one = short_format<ExponentBits>;
   using V = lane<float, Family>;
+  if constexpr (short_one::rebias != 0 && Family::is_traced) {
+    if (Family::converts_float16) return perform<opcode::to_float16, bits_t<V>>(x);
+  }
   constexpr int dropped = short_one::dropped_bits;
   const auto size = to_bits(abs(x));
   const auto carried = size - short_one::rebias + ((1 << (dropped - 1)) - 1) + (size >> dropped & 1);

@@ -1,11 +1,12 @@
-// On the CPU, the reductions along rows and the kernel that uses them take a slab of rows at a time. Softmax
-// and layer normalisation then read memory once, and find the rows in the cache on every later pass.
+// Reductions along rows and the kernel that uses them run together: on the CPU a slab of rows at a time, and on
+// a GPU as one shader. Softmax and layer normalisation then read memory once, and find the rows in the cache on every later pass.
 #pragma once
 
 #include <array>
 #include <cstdlib>
 
 #include "vkx/core/box.hpp"
+#include "vkx/cpu/profiled.hpp"
 #include "vkx/runtime/execute.hpp"
 #include "vkx/runtime/slab_step.hpp"
 
@@ -48,16 +49,26 @@ inline bool meet_within_slabs(array_ref<const view* const> written, array_ref<co
   return true;
 }
 
-inline bool admits(const kept_launches& earlier, const launch& next) {
-  if (next.space.size < least_elements) return false;
-  if (next.fold != nullptr && !folds_within_slabs(next, largest_slab)) return false;
+inline bool suits_slabs(const launch& work) {
+  return work.space.size >= least_elements && has_plain_rows(work) &&
+         (work.fold == nullptr || folds_within_slabs(work, largest_slab));
+}
+
+inline bool suits_shader(const kept_launches& earlier, const launch& next) {
+  constexpr std::size_t most_steps = 8;
+  return next.space.size > 0 && earlier.size() < most_steps &&
+         (earlier.empty() || next.fold == nullptr || next.outputs[0]->extents == earlier[0]->work.outputs[0]->extents);
+}
+
+inline bool admits(const backend& executor, const kept_launches& earlier, const launch& next) {
+  if (!(executor.is_cpu() ? suits_slabs(next) : suits_shader(earlier, next))) return false;
   for (const auto& step : earlier) {
     const launch& other = step->work;
     if (other.space.extents != next.space.extents || !meet_within_slabs(other.outputs, next.inputs) ||
         !meet_within_slabs(next.outputs, other.inputs))
       return false;
   }
-  return has_plain_rows(next) && meet_within_slabs(next.outputs, next.inputs);
+  return meet_within_slabs(next.outputs, next.inputs);
 }
 
 /// Small slabs stay nearest the processor, and mix the passes' reading, arithmetic and writing most evenly.
@@ -69,9 +80,7 @@ inline slabs smallest_slabs(const kept_launches& steps) {
   return {steps[0]->work.space.extents, elements};
 }
 
-inline void run(backend& executor, const kept_launches& steps) {
-  if (steps.size() == 1) return execute_disjoint(executor, steps[0]->work);
-  executor.dispatches += std::ssize(steps);
+inline void run_in_slabs(const kept_launches& steps) {
   const bool streams = should_stream(steps.back()->work);
   // A step that has its rows at hand leaves memory free to deliver the next slab. Unless it streams, the last
   // one has its output to fetch.
@@ -90,6 +99,18 @@ inline void run(backend& executor, const kept_launches& steps) {
   share_among_threads(cut.count(), true, run_slabs, steps[0]->work.space.size / least_elements);
 }
 
+inline void run(backend& executor, const kept_launches& steps) {
+  small_vector<const launch*> all;
+  for (const auto& step : steps) all.push_back(&step->work);
+  if (all.size() > 1 && executor.is_cpu()) {
+    const profiled timed(all);
+    executor.dispatches += std::ssize(steps);
+    run_in_slabs(steps);
+  } else if (all.size() == 1 || !executor.run_together(all)) {
+    for (const launch* each : all) execute_disjoint(executor, *each);
+  }
+}
+
 }  // namespace by_rows
 
 /// Runs launches in order, several at a time where that pays.
@@ -98,8 +119,8 @@ class row_fusion {
   /// If `is_followed`, nothing reads the outputs before the next call. Unless the outputs `are_new`, they may
   /// overlap the inputs.
   void run(backend& executor, const launch& work, bool is_followed, bool are_new = true) {
-    if (!steps_.empty() && !by_rows::admits(steps_, work)) finish(executor);
-    if (steps_.empty() && !(is_followed && executor.is_cpu() && by_rows::admits(steps_, work)))
+    if (!steps_.empty() && !by_rows::admits(executor, steps_, work)) finish(executor);
+    if (steps_.empty() && !(is_followed && by_rows::admits(executor, steps_, work)))
       return are_new ? execute_disjoint(executor, work) : execute(executor, work);
     steps_.push_back(box<const kept_launch>(new kept_launch(work)));
     if (!is_followed) finish(executor);

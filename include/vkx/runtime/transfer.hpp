@@ -15,7 +15,7 @@ void copy_disjoint(backend& executor, const view& to, const view& from);
 
 view dense_copy(backend& executor, const view& source);
 
-/// Sets every element to the one at `value`.
+/// Sets every element of new storage to the one at `value`.
 /// A copy moves bits, so this works where the device lacks the type.
 void fill(backend& executor, const view& target, const void* value);
 

@@ -51,11 +51,12 @@ struct scatter {
 
  private:
   /// It moves bits, and its sums of offsets wrap round, so it needs no optional feature of the device.
-  static shader_source print(const shader_job& job) {
+  static shader_source print(const shader_job& job, const shader_features& device) {
     using namespace glsl_text;
     const int bytes = facts(job.operands[0].items->type).bytes;
-    return job_source(job).around(fill(R"(BINDING0 Dense { $word singles0[]; };
-BINDING1 Values { $word singles1[]; };
+    const element_access single = single_access(bytes, device);
+    return job_source(job, device).around(fill(R"(BINDING0 Dense { $single singles0[]; };
+BINDING1 Values { $single singles1[]; };
 BINDING2 Offsets { int offsets[]; };
 layout(push_constant) uniform Arguments { int first[4], step[4], count; };
 $word load(int at) { $read }
@@ -67,9 +68,9 @@ void main() {
   if (item < count) store(first[0] + offsets[first[2] + item], load(first[1] + item * step[1]));
 }
 )",
-                                       {{"word", words_type(bytes)},
-                                        {"read", fill(access_for(bytes).read_one, {{"k", 1}})},
-                                        {"write", fill(access_for(bytes).write_one, {{"k", 0}})}}));
+                                       {{"word", words_type(bytes)}, {"single", single.item_type},
+                                        {"read", fill(single.read, {{"k", 1}})},
+                                        {"write", fill(single.write, {{"k", 0}})}}));
   }
 };
 

@@ -1,7 +1,6 @@
 // A back end on a device that the application owns.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -35,7 +34,9 @@ inline context adopted_context(const interop::application_device& given) {
   capabilities can = query_capabilities(vk::PhysicalDevice(given.physical_device), calls);
   if (can.api_version < VK_API_VERSION_1_2)
     fail<device_error>("adopt", "'", can.name, "' predates Vulkan 1.2");
-  if (std::count(can.compute_families.begin(), can.compute_families.end(), given.queue_family) == 0)
+  const compute_family* family = can.compute_families.begin();
+  while (family != can.compute_families.end() && family->index != given.queue_family) ++family;
+  if (family == can.compute_families.end())
     fail<device_error>("adopt", "queue family ", given.queue_family, " of '", can.name,
                        "' lacks VK_QUEUE_COMPUTE_BIT");
   const auto enable = [&](bool& is_usable, bool is_enabled, const char* feature) {
@@ -45,14 +46,18 @@ inline context adopted_context(const interop::application_device& given) {
   };
   enable(can.has_float64, given.features.shader_float64, "shaderFloat64");
   enable(can.has_int64, given.features.shader_int64, "shaderInt64");
+  enable(can.shaders.stores_16_bits, given.features.storage_buffer_16_bit_access, "storageBuffer16BitAccess");
+  enable(can.shaders.stores_8_bits, given.features.storage_buffer_8_bit_access, "storageBuffer8BitAccess");
+  can.shaders.converts_float16 = can.shaders.converts_float16 && given.features.shader_float16;
   calls.load(vk::Device(given.device));
   return {
-      calls, can, vk::Device(given.device), given.queue_family, vk::Queue(given.queue), given.queue_guard};
+      calls, can, vk::Device(given.device), *family, vk::Queue(given.queue), given.queue_guard};
 }
 
 class adopted_backend final : public gpu_backend, adopted_device {
  public:
   explicit adopted_backend(const interop::application_device& given) : gpu_backend(adopted_context(given)) {
+    is_probed_ = true;  // a probe waits for the queue, which may be waiting for the caller
     log_line({"adopted the application's device '", name(), "'"});
   }
 

@@ -16,6 +16,9 @@ struct enabled_features {
   bool timeline_semaphore = false;  ///< Required.
   bool shader_float64 = false;      ///< Without these two, 64-bit types fall back to the CPU.
   bool shader_int64 = false;
+  bool shader_float16 = false;  ///< These three only make narrow types faster.
+  bool storage_buffer_16_bit_access = false;
+  bool storage_buffer_8_bit_access = false;
 };
 
 struct application_device {

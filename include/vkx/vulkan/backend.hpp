@@ -1,13 +1,17 @@
 // A Vulkan device as a vkx device.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "vkx/codegen/launch_passes.hpp"
 #include "vkx/vulkan/host_transfer.hpp"
+#include "vkx/vulkan/probe.hpp"
 
 namespace vkx::detail::vulkan {
 
@@ -22,6 +26,17 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
   VKX_COLD std::string missing_features() const override {
     if (context_.can.has_float64) return context_.can.has_int64 ? "" : "shaderInt64";
     return context_.can.has_int64 ? "shaderFloat64" : "shaderFloat64 and shaderInt64";
+  }
+
+  VKX_COLD std::string details() override {
+    const shader_features& has = features();
+    const capabilities& can = context_.can;
+    return join({can.driver, ", Vulkan ", VK_API_VERSION_MAJOR(can.api_version), ".",
+                 VK_API_VERSION_MINOR(can.api_version), ", workgroups of ", has.max_workgroup,
+                 can.has_float64 ? ", double" : "", can.has_int64 ? ", int64" : "",
+                 has.converts_float16 ? ", float16" : "", has.stores_16_bits ? ", 16-bit storage" : "",
+                 has.stores_8_bits ? ", 8-bit storage" : "", has.shuffles ? ", shuffles" : "",
+                 has.fuses_multiply_add ? ", fused multiply-add" : ""});
   }
 
   std::shared_ptr<storage> allocate(std::size_t bytes) override {
@@ -41,25 +56,36 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
     if (!bytes.empty()) vulkan::upload(gpu(), lease_of(to), bytes);
   }
 
-  void download(storage& from, std::size_t offset, array_ref<std::byte> bytes) override {
-    throw_if_bad_index();
-    if (!bytes.empty()) vulkan::download(gpu(), lease_of(from), offset, bytes, retired_.shared_until);
+  bool fill(storage& to, std::uint32_t word) override {
+    gpu().step([&](device_lock& /*lock*/) { gpu().memory.fill(lease_of(to), word); });
+    return true;
   }
 
-  VKX_COLD void synchronize() override {
-    gpu().step([&](device_lock& lock) { gpu().queue.wait_for_all(lock); });
+  void download(storage& from, std::size_t offset, array_ref<std::byte> bytes) override {
+    vulkan::download wanted(gpu(), lease_of(from), offset, bytes);
     throw_if_bad_index();
+    wanted.finish(retired_.shared_until);
   }
+
+  VKX_COLD void synchronize() override { throw_if_bad_index(true); }
 
   bool run(const launch& work) override {
-    if (work.method != nullptr && work.method->on_gpu != nullptr) return work.method->on_gpu(*this, work);
+    if (work.method != nullptr && work.method->on_gpu != nullptr) {
+      features();
+      return work.method->on_gpu(*this, work);
+    }
     if (is_plain_copy(work)) {
       copy_bytes(*work.outputs[0], *work.inputs[0]);
       return true;
     }
-    return run_in_passes(*this, work, context_.can.passes, [&](shader_plan& plan, const pass& whole) {
-      return dispatch_in_pieces(plan, whole, context_.can.passes.for_shader(plan));
-    });
+    return run_together(std::array{&work});
+  }
+
+  bool run_together(launch_list steps) override {
+    return run_in_passes(*this, steps, features(), context_.can.passes,
+                         [&](shader_plan& plan, const pass& whole, const pass_limits& limits) {
+                           return dispatch_in_pieces(plan, whole, limits);
+                         });
   }
 
   void wait_for_submitted() noexcept override {
@@ -78,6 +104,7 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
   context context_;
   retired_memory retired_;  // tensors may outlive the engine
   std::optional<engine> engine_;
+  std::atomic<bool> is_probed_ = false;
 
  private:
   static bool is_plain_copy(const launch& work) {
@@ -93,6 +120,11 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
     });
   }
 
+  const shader_features& features() override {
+    if (!is_probed_) probe();
+    return context_.can.shaders;
+  }
+
   VKX_COLD bool dispatch(const shader_job& job) override {
     return dispatch_in_pieces(job, job_pass{&job, 0, job.items}, context_.can.passes);
   }
@@ -106,9 +138,9 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
       while (can_run && !is_recorded) {
         gpu().step([&](device_lock& lock) {
           shader* const* const code = gpu().shaders.find(subject);
-          if (code == nullptr) return gpu().shaders.add(subject, lock);
+          if (code == nullptr) return gpu().shaders.add(subject, limits, lock);
           can_run = *code != nullptr;
-          is_recorded = can_run && record(**code, gpu().recorder.prepare(subject, piece), lock);
+          is_recorded = can_run && record(**code, gpu().recorder.prepare(subject, piece, limits), lock);
         });
       }
     });
@@ -127,18 +159,36 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
     return true;
   }
 
-  VKX_COLD void throw_if_bad_index() {
+  /// The report shares its wait with whatever else the caller waits for.
+  VKX_COLD void throw_if_bad_index(bool waits_for_all = false) {
     std::optional<lease> written;
     gpu().step([&](device_lock& /*lock*/) {
       std::optional<lease>& current = gpu().recorder.bad_index;
       if (current) written.emplace(std::move(*current));
       current.reset();
     });
-    if (!written) return;
     bad_index_report report{};
-    vulkan::download(gpu(), *written, 0, array_ref(&report, 1).bytes(), 0);
+    if (written) vulkan::download(gpu(), *written, 0, array_ref(&report, 1).bytes()).finish();
+    if (waits_for_all) gpu().step([&](device_lock& lock) { gpu().queue.wait_for_all(lock); });
     throw_if_any(report);
   }
+
+  /// Before the first shader, as each one is printed for what this finds.
+  VKX_COLD void probe() {
+    const std::lock_guard lock(probe_guard_);
+    if (is_probed_) return;
+    capabilities& can = context_.can;
+    const arithmetic_findings found = settings_for_vulkan.assumes_fused
+                                          ? arithmetic_findings{}
+                                          : probe_arithmetic(*this, *this, can.has_float64);
+    can.shaders.fuses_multiply_add = found.fuses_multiply_add;
+    can.drops_precise = can.drops_precise && found.rounds_each_step;
+    if (!found.keeps_nan) log_line({"'", name(), "' does not pass NaN on through all arithmetic"});
+    kernels_compiled = dispatches = 0;  // they count the user's work
+    is_probed_ = true;
+  }
+
+  std::mutex probe_guard_;
 };
 
 }  // namespace vkx::detail::vulkan

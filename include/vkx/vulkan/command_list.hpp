@@ -5,9 +5,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <variant>
 
 #include "vkx/vulkan/descriptors.hpp"
+#include "vkx/vulkan/stopwatch.hpp"
 
 namespace vkx::detail::vulkan {
 
@@ -24,8 +26,9 @@ struct copy_command {
   vk::BufferCopy region;
 };
 
-struct zero_command {
+struct fill_command {
   vk::DescriptorBufferInfo range;
+  std::uint32_t word;
 };
 
 struct dispatch_command {
@@ -36,13 +39,16 @@ struct dispatch_command {
   std::array<std::uint32_t, pushed_words> pushed = {};
 };
 
-using command = std::variant<barrier, copy_command, zero_command, dispatch_command>;
+struct command {
+  std::variant<barrier, copy_command, fill_command, dispatch_command> what;
+  std::optional<profile::run> profiled = {};
+};
 
 /// Writes commands into a command buffer.
 class command_encoder {
  public:
   command_encoder(const context& gpu, vk::CommandBuffer target, std::uint64_t batch)
-      : calls_(gpu.calls), target_(target), batch_(batch) {}
+      : calls_(gpu.calls), target_(target), batch_(batch), most_groups_(gpu.can.passes.max_groups) {}
 
   const vk::DescriptorBufferInfo* ranges = nullptr;  ///< What the next dispatch binds.
 
@@ -70,16 +76,15 @@ class command_encoder {
     target_.copyBuffer(copy.from, copy.to, 1, &copy.region, calls_);
   }
 
-  void operator()(const zero_command& zero) const {
-    target_.fillBuffer(zero.range.buffer, zero.range.offset, zero.range.range, 0, calls_);
+  void operator()(const fill_command& fill) const {
+    target_.fillBuffer(fill.range.buffer, fill.range.offset, fill.range.range, fill.word, calls_);
   }
 
   void operator()(const dispatch_command& work) {
-    constexpr std::int64_t most_groups = 65535;  // along one axis, on every device
     constexpr auto compute = vk::PipelineBindPoint::eCompute;
     const vk::PipelineLayout layout = work.layout->pipeline_layout();
     const vk::DescriptorSet set = work.layout->describe(batch_, dispatches_++, ranges);
-    const std::int64_t height = divide_up(work.groups, most_groups);
+    const std::int64_t height = divide_up(work.groups, most_groups_);
     const bool has_labels = calls_.vkCmdBeginDebugUtilsLabelEXT != nullptr;
     vk::DebugUtilsLabelEXT label;
     label.pLabelName = work.name;
@@ -98,6 +103,7 @@ class command_encoder {
   const dispatcher& calls_;
   vk::CommandBuffer target_;
   std::uint64_t batch_;
+  std::int64_t most_groups_;
   std::size_t dispatches_ = 0;
 };
 
@@ -117,7 +123,7 @@ class command_list {
     const std::size_t first_range = ranges_.size();
     ranges_.append(ranges.data(), ranges.size());
     entries_.push_back({next, first_range});
-    const auto* const kind = std::get_if<barrier>(&next);
+    const auto* const kind = std::get_if<barrier>(&next.what);
     if (kind == nullptr || *kind != barrier::between_commands) ++size_;
   }
 
@@ -127,14 +133,22 @@ class command_list {
     size_ = 0;
   }
 
-  void encode(const context& gpu, vk::CommandBuffer target, std::uint64_t batch) const {
+  /// Commands that are timed run one at a time.
+  void encode(const context& gpu, vk::CommandBuffer target, std::uint64_t batch, stopwatch* timer) const {
     vk::CommandBufferBeginInfo once;
     once.flags = vk::CommandBufferUsageFlagBits::eOneTimeSubmit;
     check(target.begin(&once, gpu.calls), "vkBeginCommandBuffer");
     command_encoder encoder(gpu, target, batch);
+    if (timer != nullptr) timer->begin(target);
     for (const entry& each : entries_) {
+      const bool is_timed = timer != nullptr && each.profiled && timer->has_room();
+      if (is_timed) {
+        encoder(barrier::between_commands);
+        timer->mark(target, &*each.profiled);
+      }
       encoder.ranges = ranges_.data() + each.first_range;
       std::visit(encoder, each.what);
+      if (is_timed) timer->mark(target);
     }
     encoder(barrier::before_host);
     check(static_cast<vk::Result>(gpu.calls.vkEndCommandBuffer(static_cast<VkCommandBuffer>(target))),
@@ -142,8 +156,7 @@ class command_list {
   }
 
  private:
-  struct entry {
-    command what;
+  struct entry : command {
     std::size_t first_range;
   };
 

@@ -7,8 +7,11 @@
 #include <cstdint>
 #include <limits>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <utility>
 
+#include "vkx/core/box.hpp"
 #include "vkx/vulkan/command_list.hpp"
 #include "vkx/vulkan/hazards.hpp"
 
@@ -26,13 +29,10 @@ struct timeline_points {
 /// Batches are numbered from 1. The caller holds the device's lock.
 class command_queue {
  public:
-  /// Small commands share a submission; work of this size should start while the host goes on.
-  static constexpr std::uint64_t large_bytes = std::uint64_t{4} << 20;
-
   VKX_COLD explicit command_queue(const context& gpu) : gpu_(gpu) {
     vk::CommandPoolCreateInfo pool;
     pool.flags = vk::CommandPoolCreateFlagBits::eResetCommandBuffer;
-    pool.queueFamilyIndex = gpu.family;
+    pool.queueFamilyIndex = gpu.family.index;
     pool_ = {gpu, "vkx batches", "vkCreateCommandPool",
              [&](auto* made) { return gpu.device.createCommandPool(&pool, nullptr, made, gpu.calls); }};
     vk::CommandBufferAllocateInfo one_buffer;
@@ -45,6 +45,7 @@ class command_queue {
       gpu.label(each.commands, "vkx batch");
       each.done = {gpu, "vkx batch done", "vkCreateFence",
                    [&](auto* made) { return gpu.device.createFence(&fence, nullptr, made, gpu.calls); }};
+      if (profile::active() != nullptr && gpu.family.timestamp_bits > 0) each.timer = box(new stopwatch(gpu));
     }
   }
 
@@ -54,17 +55,17 @@ class command_queue {
     while (open_.is_full()) submit(lock);
   }
 
-  /// Adds a command that moves about `bytes` bytes. It calls no Vulkan function.
-  VKX_OUTLINE void record(const command& next, array_ref<const touch> touches, std::uint64_t bytes,
+  /// Adds a command that takes about so long. It calls no Vulkan function.
+  VKX_OUTLINE void record(const command& next, array_ref<const touch> touches, std::int64_t nanoseconds,
                           array_ref<const vk::DescriptorBufferInfo> ranges = {}) {
-    if (hazards_.admit(touches, next_)) open_.add(barrier::between_commands);
+    if (hazards_.admit(touches, next_)) open_.add({barrier::between_commands});
     open_.add(next, ranges);
-    open_bytes_ += bytes;
+    open_nanoseconds_ += nanoseconds;
   }
 
   /// Orders the queue's earlier commands before its later ones, whoever submits them.
   void record_full_barrier() {
-    open_.add(barrier::whole_queue);
+    open_.add({barrier::whole_queue});
     hazards_.note_barrier();
   }
 
@@ -91,8 +92,15 @@ class command_queue {
     if (number == next_) submit_now({});  // or another thread has done it meanwhile
   }
 
-  bool should_submit() const { return open_.is_full() || open_bytes_ >= large_bytes; }
-  bool has_free_slot() const { return next_ - finished_ <= batches_in_flight; }
+  /// An idle device gets work as soon as that outweighs a submission. For a busy one, the batch grows until it
+  /// would take as long as all that is queued.
+  bool should_submit() {
+    if (open_.is_full() || open_nanoseconds_ >= longest_batch) return true;
+    if (open_nanoseconds_ < shortest_batch) return false;
+    std::int64_t queued = 0;
+    for (std::uint64_t number = finished() + 1; number < next_; ++number) queued += at(number).nanoseconds;
+    return has_free_slot() && open_nanoseconds_ >= queued;
+  }
 
   std::uint64_t known_finished() const { return finished_; }
 
@@ -118,12 +126,17 @@ class command_queue {
 
  private:
   static constexpr std::uint64_t forever = std::numeric_limits<std::uint64_t>::max();
+  static constexpr std::int64_t shortest_batch = 80'000;  // in nanoseconds
+  static constexpr std::int64_t longest_batch = 20'000'000;
 
   struct slot {
     vk::CommandBuffer commands;
     owned<vk::Fence> done;
+    std::int64_t nanoseconds = 0;
+    box<stopwatch> timer;
   };
 
+  bool has_free_slot() const { return next_ - finished_ <= batches_in_flight; }
   slot& at(std::uint64_t number) { return ring_[number % batches_in_flight]; }
   vk::Fence oldest_fence() { return *at(finished_ + 1).done; }
 
@@ -152,8 +165,9 @@ class command_queue {
 
   bool note_progress(vk::Result of_oldest_fence) {
     check_queue(of_oldest_fence, "vkWaitForFences");
-    if (of_oldest_fence == vk::Result::eSuccess) ++finished_;
-    return of_oldest_fence == vk::Result::eSuccess;
+    if (of_oldest_fence != vk::Result::eSuccess) return false;
+    if (const slot& done = at(++finished_); done.timer) done.timer->report(anchor_);
+    return true;
   }
 
   /// One thread watches the oldest fence and the others follow it, so no fence is reset under a waiter.
@@ -175,8 +189,8 @@ class command_queue {
   }
 
   void submit_now(const timeline_points& signals) {
-    const slot& own = at(next_);
-    open_.encode(gpu_, own.commands, next_);
+    slot& own = at(next_);
+    open_.encode(gpu_, own.commands, next_, own.timer.get());
     check_queue(gpu_.device.resetFences(1, &*own.done, gpu_.calls), "vkResetFences");
 
     const small_vector<vk::PipelineStageFlags> stages(waits_.values.size(),
@@ -198,7 +212,7 @@ class command_queue {
     check_queue(gpu_.queue.submit(1, &info, *own.done, gpu_.calls), "vkQueueSubmit");
 
     open_.clear();
-    open_bytes_ = 0;
+    own.nanoseconds = std::exchange(open_nanoseconds_, 0);
     waits_ = {};
     ++next_;
   }
@@ -208,7 +222,8 @@ class command_queue {
   std::array<slot, batches_in_flight> ring_;
   hazard_tracker hazards_;
   command_list open_;
-  std::uint64_t open_bytes_ = 0;
+  std::int64_t open_nanoseconds_ = 0;
+  std::optional<clock_anchor> anchor_;
   timeline_points waits_;
   std::uint64_t next_ = 1;  // the open batch
   std::uint64_t finished_ = 0;

@@ -15,7 +15,7 @@ struct context {
   dispatcher calls;
   capabilities can;  ///< Only the features that are enabled.
   vk::Device device = {};
-  std::uint32_t family = 0;
+  compute_family family = {};
   vk::Queue queue = {};
   std::mutex* queue_guard = nullptr;            ///< Set if other code submits to the queue as well.
   std::shared_ptr<void> device_ownership = {};  ///< Empty if the device is the application's.
@@ -39,25 +39,26 @@ VKX_COLD context create_context(const dispatcher& calls, vk::PhysicalDevice phys
   gpu.family = can.compute_families.at(0);
   const float priority = 1;
   vk::DeviceQueueCreateInfo one_queue;
-  one_queue.queueFamilyIndex = gpu.family;
+  one_queue.queueFamilyIndex = gpu.family.index;
   one_queue.queueCount = 1;
   one_queue.pQueuePriorities = &priority;
-  vk::PhysicalDeviceFeatures features;
-  features.shaderFloat64 = can.has_float64 ? VK_TRUE : VK_FALSE;
-  features.shaderInt64 = can.has_int64 ? VK_TRUE : VK_FALSE;
+  feature_chain enabled(can.api_version);
+  enabled.all.features.shaderFloat64 = vk::Bool32{can.has_float64};
+  enabled.all.features.shaderInt64 = vk::Bool32{can.has_int64};
+  enabled.shorts.storageBuffer16BitAccess = vk::Bool32{can.shaders.stores_16_bits};
+  enabled.bytes.storageBuffer8BitAccess = vk::Bool32{can.shaders.stores_8_bits};
+  enabled.arithmetic.shaderFloat16 = vk::Bool32{can.shaders.converts_float16};
   vk::DeviceCreateInfo info;
   info.queueCreateInfoCount = 1;
   info.pQueueCreateInfos = &one_queue;
-  info.pEnabledFeatures = &features;
-  if (can.is_portability_subset) {  // it must be enabled wherever it is offered
-    info.enabledExtensionCount = 1;
-    info.ppEnabledExtensionNames = &portability_subset;
-  }
+  info.pNext = &enabled.all;
+  info.enabledExtensionCount = count_of(can.extensions);
+  info.ppEnabledExtensionNames = can.extensions.data();
   check(physical.createDevice(&info, nullptr, &gpu.device, calls), "vkCreateDevice");
   gpu.calls.load(gpu.device);
   gpu.device_ownership.reset(static_cast<VkDevice>(gpu.device),
                              [destroy = gpu.calls.vkDestroyDevice](VkDevice own) { destroy(own, nullptr); });
-  gpu.device.getQueue(gpu.family, 0, &gpu.queue, gpu.calls);
+  gpu.device.getQueue(gpu.family.index, 0, &gpu.queue, gpu.calls);
   return gpu;
 }
 

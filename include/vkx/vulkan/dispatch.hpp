@@ -25,15 +25,21 @@ class dispatch_recorder {
   std::optional<lease> bad_index;
 
   /// Works out the next dispatch, and returns its specialization constants.
-  const small_vector<std::uint32_t>& prepare(const shader_plan& plan, const pass& work) {
-    next_.prepare(plan, work, gpu_.can.passes.for_shader(plan));
+  const small_vector<std::uint32_t>& prepare(const shader_plan& plan, const pass& work, const pass_limits& limits) {
+    next_.prepare(plan, work, limits);
     has_argument_table_ = plan.has_argument_table();
+    // Arithmetic counts as if four ops took as long as moving a byte.
+    nanoseconds_ = gpu_.can.nanoseconds_to_move(std::max(work.bytes(), work.elements() * (4 + limits.ops) / 4));
+    if (profile* const notes = profile::active()) profiled_ = notes->run_of(gpu_.can.name, describe(plan.steps), work.bytes());
     return next_.constants;
   }
 
-  const small_vector<std::uint32_t>& prepare(const shader_job& /*job*/, const job_pass& work) {
+  const small_vector<std::uint32_t>& prepare(const shader_job& job, const job_pass& work, const pass_limits& /*limits*/) {
     next_.prepare(work);
     has_argument_table_ = false;
+    nanoseconds_ = gpu_.can.nanoseconds_to_move(work.bytes());
+    if (profile* const notes = profile::active())
+      profiled_ = notes->run_of(gpu_.can.name, join({facts(job.operands[0].items->type).name, " ", job.name}), work.bytes());
     return next_.constants;
   }
 
@@ -57,7 +63,7 @@ class dispatch_recorder {
     if (has_argument_table_) bind(*spill, {0, static_cast<std::int64_t>(spill->place.bytes) - 1}, false);
     dispatch_command work{code.name.c_str(), &code.layout, pipeline, next_.groups};
     std::copy_n(next_.arguments.begin(), work.pushed.size(), work.pushed.begin());
-    queue_.record(work, touches_, static_cast<std::uint64_t>(next_.bytes_moved), ranges_);
+    queue_.record({work, profiled_}, touches_, nanoseconds_, ranges_);
   }
 
  private:
@@ -74,7 +80,7 @@ class dispatch_recorder {
     bind(spill, {0, spill_bytes - 1}, false);
     for (const bound_buffer& each : next_.buffers) {
       if (each.memory == nullptr && !bad_index)
-        bad_index.emplace(memory_.take_zeros(sizeof(bad_index_report)));
+        memory_.fill(bad_index.emplace(memory_.take(memory_role::tensors, sizeof(bad_index_report))), 0);
       bind(each.memory == nullptr ? *bad_index : lease_of(*each.memory), each.window, each.is_written);
     }
   }
@@ -96,6 +102,8 @@ class dispatch_recorder {
   lease nothing_spilled_;  // a descriptor must be valid even if the shader does not read it
   dispatch_plan next_;
   bool has_argument_table_ = false;
+  std::int64_t nanoseconds_ = 0;
+  std::optional<profile::run> profiled_;
   small_vector<vk::DescriptorBufferInfo> ranges_;
   small_vector<touch> touches_;
 };

@@ -14,7 +14,7 @@
 
 #define VKX_INSTANCE_FUNCTIONS(each) \
   each(vkEnumeratePhysicalDevices) each(vkEnumerateDeviceExtensionProperties) \
-  each(vkGetPhysicalDeviceProperties) each(vkGetPhysicalDeviceProperties2) each(vkGetPhysicalDeviceFeatures) \
+  each(vkGetPhysicalDeviceProperties) each(vkGetPhysicalDeviceProperties2) each(vkGetPhysicalDeviceFeatures2) \
   each(vkGetPhysicalDeviceMemoryProperties) each(vkGetPhysicalDeviceQueueFamilyProperties) \
   each(vkCreateDevice) each(vkGetDeviceProcAddr) \
   each(vkCreateDebugUtilsMessengerEXT) each(vkSetDebugUtilsObjectNameEXT) \
@@ -35,7 +35,9 @@
   each(vkCreateCommandPool) each(vkDestroyCommandPool) each(vkAllocateCommandBuffers) \
   each(vkBeginCommandBuffer) each(vkEndCommandBuffer) each(vkCmdPipelineBarrier) \
   each(vkCmdBindPipeline) each(vkCmdBindDescriptorSets) each(vkCmdPushConstants) each(vkCmdDispatch) \
-  each(vkCmdCopyBuffer) each(vkCmdFillBuffer)
+  each(vkCmdCopyBuffer) each(vkCmdFillBuffer) \
+  each(vkCreateQueryPool) each(vkDestroyQueryPool) each(vkGetQueryPoolResults) \
+  each(vkCmdResetQueryPool) each(vkCmdWriteTimestamp)
 // clang-format on
 
 namespace vkx::detail::vulkan {

@@ -52,16 +52,17 @@ class engine {
   VKX_OUTLINE void run_step(const void* work, void (*call)(const void*, device_lock&)) {
     const bool is_guarded = exit_guard::guard_this_thread();
     device_lock lock(guard_);
-    const auto attempt = [&] {
+    const auto attempt = [&](bool is_last) {
       memory.limit_retired(lock);
       queue.make_room(lock);
+      memory.is_last_try = is_last;
       call(work, lock);
     };
     try {
-      attempt();
+      attempt(false);
     } catch (const out_of_memory&) {
       memory.reclaim(lock);
-      attempt();
+      attempt(true);
     }
     try {
       if (queue.should_submit()) queue.submit(lock);

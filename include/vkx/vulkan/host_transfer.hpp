@@ -29,37 +29,47 @@ VKX_COLD void upload(engine& gpu, lease& to, array_ref<const std::byte> bytes) {
     stage->place.block->write(stage->place.offset, chunk);
     gpu.step([&](device_lock& /*lock*/) {
       to.used.write_epoch = 0;  // chunks do not overlap, and a barrier would hold them behind earlier work
-      gpu.queue.finished();     // a busy queue gets the chunk later, and the host goes on
-      gpu.memory.copy(to, done, *stage, 0, chunk.size(), gpu.queue.has_free_slot() ? chunk.size() : 0);
+      gpu.memory.copy(to, done, *stage, 0, chunk.size());
     });
   }
 }
 
-/// Waits for the work that wrote `from`, and in any case for the batch `not_before`.
-VKX_COLD void download(engine& gpu, lease& from, std::size_t offset, array_ref<std::byte> bytes,
-                       std::uint64_t not_before) {
-  const auto read = [&](const lease& mapped, std::size_t start, array_ref<std::byte> into) {
-    gpu.step(
-        [&](device_lock& lock) { gpu.queue.wait_for(lock, std::max(mapped.used.write_batch, not_before)); });
-    mapped.place.block->read(mapped.place.offset + start, into);
-  };
-  if (from.place.is_mapped()) return read(from, offset, bytes);
-
-  std::optional<lease> next;
-  const auto fetch = [&](std::size_t start) {
-    if (start >= bytes.size()) return;
-    gpu.step([&](device_lock& /*lock*/) {
-      const std::size_t count = chunk_of(bytes, start).size();
-      gpu.memory.copy(next.emplace(gpu.memory.take(memory_role::staging, count)), 0, from, offset + start,
-                      count);
-    });
-  };
-  fetch(0);
-  for (std::size_t done = 0; done < bytes.size(); done += chunk_bytes) {
-    const lease stage = std::move(*next);
-    fetch(done + chunk_bytes);
-    read(stage, 0, chunk_of(bytes, done));
+/// A copy to the host. Several that are begun before any is finished share one wait.
+class download {
+ public:
+  VKX_COLD download(engine& gpu, lease& from, std::size_t offset, array_ref<std::byte> to)
+      : gpu_(gpu), from_(from), offset_(offset), to_(to) {
+    if (!from.place.is_read_in_place(to.size())) fetch(0);
   }
-}
+
+  /// Waits for the work that wrote the bytes, and in any case for the batch `not_before`.
+  VKX_COLD void finish(std::uint64_t not_before = 0) {
+    const auto read = [&](const lease& mapped, std::size_t start, array_ref<std::byte> into) {
+      gpu_.step([&](device_lock& lock) { gpu_.queue.wait_for(lock, std::max(mapped.used.write_batch, not_before)); });
+      mapped.place.block->read(mapped.place.offset + start, into);
+    };
+    if (!next_ && !to_.empty()) return read(from_, offset_, to_);
+    for (std::size_t done = 0; done < to_.size(); done += chunk_bytes) {
+      const lease stage = std::move(*next_);
+      fetch(done + chunk_bytes);
+      read(stage, 0, chunk_of(to_, done));
+    }
+  }
+
+ private:
+  VKX_COLD void fetch(std::size_t start) {
+    if (start >= to_.size()) return;
+    gpu_.step([&](device_lock& /*lock*/) {
+      const std::size_t count = chunk_of(to_, start).size();
+      gpu_.memory.copy(next_.emplace(gpu_.memory.take(memory_role::staging, count)), 0, from_, offset_ + start, count);
+    });
+  }
+
+  engine& gpu_;
+  lease& from_;
+  std::size_t offset_;
+  array_ref<std::byte> to_;
+  std::optional<lease> next_;
+};
 
 }  // namespace vkx::detail::vulkan

@@ -1,19 +1,46 @@
 // Opens the Vulkan loader at run time, and makes an instance.
 #pragma once
 
+#include <cstdlib>
+#include <string>
+
 #include "vkx/vulkan/dispatcher.hpp"
 
 namespace vkx::detail::vulkan {
 
+#ifdef __APPLE__
+inline constexpr bool is_apple = true;
+#else
+inline constexpr bool is_apple = false;
+#endif
+
+/// The empty name stands for the platform's usual ones. macOS searches none of the folders in which the SDK
+/// and Homebrew put the loader, and a program may ship MoltenVK without one.
+VKX_COLD small_vector<std::string> loader_names(bool on_apple, const char* sdk) {
+  small_vector<std::string> names(1);
+  if (!on_apple) return names;
+  if (sdk != nullptr) names.push_back(join({sdk, "/lib/libvulkan.1.dylib"}));
+  for (const char* file : {"libvulkan.1.dylib", "libMoltenVK.dylib"}) {
+    for (const char* folder : {"", "@executable_path/../Frameworks/", "/usr/local/lib/", "/opt/homebrew/lib/"})
+      names.push_back(join({folder, file}));
+  }
+  return names;
+}
+
 VKX_COLD PFN_vkGetInstanceProcAddr open_loader() {
 #if VULKAN_HPP_ENABLE_DYNAMIC_LOADER_TOOL
 #if VK_HEADER_VERSION >= 301
-  static const auto* const loader = new vk::detail::DynamicLoader;
+  using library = vk::detail::DynamicLoader;
 #else
-  static const auto* const loader = new vk::DynamicLoader;
+  using library = vk::DynamicLoader;
 #endif
-  if (!loader->success()) fail<device_error>("Vulkan", "the loader library was not found");
-  return loader->getProcAddress<PFN_vkGetInstanceProcAddr>("vkGetInstanceProcAddr");
+  for (const std::string& name : loader_names(is_apple, std::getenv("VULKAN_SDK"))) {
+    const library tried(name);
+    if (!tried.success()) continue;
+    static const auto* const kept = new library(name);
+    return kept->getProcAddress<PFN_vkGetInstanceProcAddr>("vkGetInstanceProcAddr");
+  }
+  fail<device_error>("Vulkan", "the loader library was not found");
 #else
   fail<device_error>("Vulkan",
                      "VULKAN_HPP_ENABLE_DYNAMIC_LOADER_TOOL is 0; adopt a device, or link vkx::compiled");

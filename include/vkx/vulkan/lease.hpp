@@ -19,6 +19,8 @@ struct allocation {
   std::uint64_t bytes;
 
   bool is_mapped() const { return block != nullptr && block->is_mapped(); }
+  /// Whether the host is quicker to read so many bytes where they are than to have them copied.
+  bool is_read_in_place(std::size_t count) const { return is_mapped() && (block->reads_quickly() || count <= 256); }
 };
 
 /// Memory that no tensor holds, but that a batch may still use. It has a lock of its own and calls no Vulkan

@@ -10,14 +10,15 @@
 
 namespace vkx::detail::vulkan {
 
-enum class memory_role : std::uint8_t { tensors, staging };
+/// The overflow holds tensors in the host's memory, once the device's is full.
+enum class memory_role : std::uint8_t { tensors, staging, overflow };
 
 class memory_block {
  public:
   VKX_COLD memory_block(const context& gpu, memory_role role, std::uint64_t bytes)
       : ranges(bytes), gpu_(gpu) {
     using use = vk::BufferUsageFlagBits;
-    const char* const name = role == memory_role::tensors ? "vkx tensors" : "vkx staging";
+    const char* const name = role == memory_role::staging ? "vkx staging" : "vkx tensors";
     vk::BufferCreateInfo info;
     info.size = bytes;
     info.usage = use::eStorageBuffer | use::eUniformBuffer | use::eTransferSrc | use::eTransferDst |
@@ -46,12 +47,15 @@ class memory_block {
     check(result, "vkMapMemory");
     mapped_ = static_cast<std::byte*>(mapped);
     is_coherent_ = static_cast<bool>(wish & property::eHostCoherent);
+    reads_quickly_ = role == memory_role::staging || static_cast<bool>(wish & property::eHostCached);
   }
 
   free_ranges ranges;
 
   vk::Buffer buffer() const { return *buffer_; }
   bool is_mapped() const { return mapped_ != nullptr; }
+  /// Otherwise the host writes it at full speed, but reads it a word at a time.
+  bool reads_quickly() const { return reads_quickly_; }
 
   /// These two need mapped memory that the device is done with, and no lock.
   void write(std::uint64_t offset, array_ref<const std::byte> bytes) const {
@@ -79,14 +83,27 @@ class memory_block {
   };
 
   /// The properties to look for, best first. The last one exists on every device.
-  small_vector<vk::MemoryPropertyFlags> wishes(memory_role role) const {
-    const auto cached = property::eHostVisible | property::eHostCached;  // the host reads the rest slowly
-    if (role == memory_role::staging)
-      return {cached | property::eHostCoherent, cached, property::eHostVisible | property::eHostCoherent};
-    // A discrete GPU may map its memory too, but the host then reads it across the bus.
-    if (gpu_.can.type == vk::PhysicalDeviceType::eDiscreteGpu) return {property::eDeviceLocal};
-    return {property::eDeviceLocal | cached | property::eHostCoherent, property::eDeviceLocal | cached,
-            property::eDeviceLocal};
+  static small_vector<vk::MemoryPropertyFlags> wishes(memory_role role) {
+    const auto cached = property::eHostVisible | property::eHostCached;
+    const auto uncached = property::eHostVisible | property::eHostCoherent;
+    if (role != memory_role::tensors) return {cached | uncached, cached, uncached};
+    const vk::MemoryPropertyFlags local = property::eDeviceLocal;
+    return {local | cached | uncached, local | cached, local | uncached, local};
+  }
+
+  /// Without a resizable BAR, the host sees only a small heap of a discrete GPU, which is not for tensors.
+  bool suits(memory_role role, std::uint32_t heap) const {
+    const vk::PhysicalDeviceMemoryProperties& memory = gpu_.can.memory;
+    const auto local_bytes = [&](std::uint32_t which) {
+      return memory.memoryHeaps[which].flags & vk::MemoryHeapFlagBits::eDeviceLocal
+                 ? memory.memoryHeaps[which].size
+                 : 0;
+    };
+    if (role == memory_role::overflow) return local_bytes(heap) == 0;
+    for (std::uint32_t other = 0; role == memory_role::tensors && other < memory.memoryHeapCount; ++other) {
+      if (local_bytes(other) > local_bytes(heap)) return false;
+    }
+    return true;
   }
 
   VKX_COLD choice choose_type(memory_role role, const vk::MemoryRequirements& needs) const {
@@ -95,7 +112,7 @@ class memory_block {
       for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
         const vk::MemoryType& offered = memory.memoryTypes[type];
         if ((needs.memoryTypeBits >> type & 1U) != 0 && (offered.propertyFlags & wish) == wish &&
-            needs.size <= memory.memoryHeaps[offered.heapIndex].size) {
+            suits(role, offered.heapIndex) && needs.size <= memory.memoryHeaps[offered.heapIndex].size) {
           return {type, wish};
         }
       }
@@ -119,6 +136,7 @@ class memory_block {
   owned<vk::Buffer> buffer_;
   std::byte* mapped_ = nullptr;
   bool is_coherent_ = true;
+  bool reads_quickly_ = false;
 };
 
 }  // namespace vkx::detail::vulkan

@@ -14,7 +14,7 @@ namespace vkx::detail::vulkan {
 class memory_pool {
  public:
   memory_pool(const context& gpu, memory_role role)
-      : gpu_(gpu), role_(role), block_bytes_(std::uint64_t{role == memory_role::tensors ? 64U : 16U} << 20) {}
+      : gpu_(gpu), role_(role), block_bytes_(std::uint64_t{role == memory_role::staging ? 16U : 64U} << 20) {}
 
   /// From the blocks that exist.
   std::optional<allocation> reuse(std::uint64_t bytes) {
@@ -35,7 +35,7 @@ class memory_pool {
     blocks_.erase_if([&](const owned_block& block) {
       return block->ranges.is_all_free() && (block->ranges.capacity() < bytes || ++spared > 2);
     });
-    if (blocks_.size() >= gpu_.can.max_allocations / 2) {  // the other pool may want as many
+    if (blocks_.size() >= gpu_.can.max_allocations / 3) {  // the other pools may want as many
       fail<out_of_memory>("vkAllocateMemory", "the device allows ", gpu_.can.max_allocations, " allocations");
     }
     for (std::uint64_t roomy = block_bytes_;; roomy /= 2) {

@@ -38,27 +38,26 @@ class shader_cache {
 
   // These add what the last `find` missed.
 
-  VKX_COLD void add(shader_plan& plan, device_lock& lock) {
-    const char* const kind = plan.work.fold != nullptr   ? "reduction"
-                             : plan.work.code != nullptr ? "kernel"
-                                                         : "copy";
-    const int buffers = gpu_.can.passes.for_shader(plan).bindings(plan) + (plan.has_argument_table() ? 1 : 0);
+  VKX_COLD void add(shader_plan& plan, const pass_limits& limits, device_lock& lock) {
+    const launch& first = *plan.steps[0];
+    const char* const kind = first.fold != nullptr ? "reduction" : first.code != nullptr ? "kernel" : "copy";
+    const int buffers = limits.bindings(plan) + (plan.has_argument_table() ? 1 : 0);
     const std::string key = key_;
     shader* made = nullptr;
     {
       const compiling turn(lock, compiler_guard_);
-      made = from_source(kind, glsl_text::shader_printer(plan, gpu_.can.passes).source(),
+      made = from_source(kind, glsl_text::shader_printer(plan, limits).source(),
                          static_cast<std::uint32_t>(buffers));
     }
     by_key_[key] = made;
   }
 
-  VKX_COLD void add(const shader_job& job, device_lock& lock) {
+  VKX_COLD void add(const shader_job& job, const pass_limits& /*limits*/, device_lock& lock) {
     const std::string key = key_;
     shader* made = nullptr;
     {
       const compiling turn(lock, compiler_guard_);
-      made = from_source(job.name, job.print(job), count_of(job.operands));
+      made = from_source(job.name, job.print(job, gpu_.can.shaders), count_of(job.operands));
     }
     by_key_[key] = made;
   }
@@ -97,13 +96,13 @@ class shader_cache {
 
   VKX_COLD shader* from_source(const char* kind, const shader_source& source, std::uint32_t buffers) {
     const capabilities& can = gpu_.can;
-    if ((source.uses_float64 && !can.has_float64) || (source.uses_int64 && !can.has_int64)) return nullptr;
+    if ((source.uses.float64 && !can.has_float64) || (source.uses.int64 && !can.has_int64)) return nullptr;
     if (const auto known = by_source_.find(source.text); known != by_source_.end()) return known->second;
 
     const std::string name = join({"vkx ", kind, " ", fingerprint(source.text).substr(0, 8)});
     spirv code = spirv_for(name, source.text);
-    complete_precise(code);
-    request_float_controls(code, can.float32, source.uses_float64 ? can.float64 : float_controls{});
+    can.drops_precise ? drop_precise(code) : complete_precise(code);
+    request_float_controls(code, can.modes.for_shader(source.uses));
     while (layouts_.size() <= buffers) layouts_.push_back({});
     box<descriptor_layout>& layout = layouts_[buffers];
     if (!layout) layout = box(new descriptor_layout(gpu_, buffers));

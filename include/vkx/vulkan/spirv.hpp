@@ -7,7 +7,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "vkx/vulkan/capabilities.hpp"
+#include "vkx/vulkan/float_controls.hpp"
 
 namespace vkx::detail::vulkan {
 
@@ -28,6 +28,8 @@ struct spirv_cursor {
     unsigned_to_float = 112,
     float_to_float = 115,
   };
+
+  static constexpr std::uint32_t no_contraction = 42;
 
   static constexpr std::uint32_t first_word(opcode op, std::uint32_t words) { return words << 16 | op; }
 
@@ -64,12 +66,11 @@ VKX_COLD void insert_words(spirv& module, const spirv_cursor& place, const spirv
 /// glslang applies `precise` to operators, but not to `fma` or conversions. Mesa may then split an `fma` and
 /// reassociate the parts, or drop a conversion to a narrower type and back, with the rounding that it does.
 VKX_COLD void complete_precise(spirv& module) {
-  constexpr std::uint32_t no_contraction = 42;
   spirv decorations;
   for (spirv_cursor next(module); next.at != module.end(); next.advance()) {
     if (next.is_fma() || next.is_float_conversion()) {
       append_words(decorations,
-                   {spirv_cursor::first_word(spirv_cursor::decorate, 3), next.at[2], no_contraction});
+                   {spirv_cursor::first_word(spirv_cursor::decorate, 3), next.at[2], spirv_cursor::no_contraction});
     }
   }
   spirv_cursor annotations(module);
@@ -77,17 +78,26 @@ VKX_COLD void complete_precise(spirv& module) {
   insert_words(module, annotations, decorations);
 }
 
-/// Asks the driver to keep NaN, infinities and signed zeros, and to round to nearest, where it can.
-VKX_COLD void request_float_controls(spirv& module, const float_controls& float32,
-                                     const float_controls& float64) {
+/// For a driver that keeps each statement's rounding without being told.
+VKX_COLD void drop_precise(spirv& module) {
+  spirv_cursor next(module);
+  spirv kept(module.data(), static_cast<std::size_t>(next.at - module.begin()));
+  for (; next.at != module.end(); next.advance()) {
+    if (!next.is(spirv_cursor::decorate) || next.at[2] != spirv_cursor::no_contraction) kept.append(next.at, *next.at >> 16);
+  }
+  module = std::move(kept);
+}
+
+/// Asks the driver to keep NaN, infinities, signed zeros and subnormals, and to round to nearest, as `widths` say.
+VKX_COLD void request_float_controls(spirv& module, array_ref<const float_controls> widths) {
   using cursor = spirv_cursor;
   struct feature {
     bool float_controls::*is_offered;
     std::uint32_t capability;
     std::uint32_t mode;
   };
-  constexpr std::array<feature, 2> features{{{&float_controls::preserves_special_values, 4466, 4461},
-                                             {&float_controls::rounds_to_even, 4467, 4462}}};
+  constexpr std::array<feature, 3> features{{{&float_controls::preserves_special_values, 4466, 4461},
+                                             {&float_controls::rounds_to_even, 4467, 4462}, {&float_controls::preserves_subnormals, 4464, 4459}}};
   cursor entry(module);
   entry.advance_to(cursor::entry_point);
   const std::uint32_t main_id = entry.at[2];
@@ -96,11 +106,11 @@ VKX_COLD void request_float_controls(spirv& module, const float_controls& float3
   spirv modes;
   constexpr std::uint32_t set_mode = cursor::first_word(cursor::execution_mode, 4);
   for (const auto [is_offered, capability, mode] : features) {
-    if (float32.*is_offered || float64.*is_offered) {
-      append_words(declarations, {cursor::first_word(cursor::capability, 2), capability});
+    const std::size_t before = modes.size();
+    for (const float_controls& width : widths) {
+      if (width.*is_offered) append_words(modes, {set_mode, main_id, mode, static_cast<std::uint32_t>(width.bits)});
     }
-    if (float32.*is_offered) append_words(modes, {set_mode, main_id, mode, 32});
-    if (float64.*is_offered) append_words(modes, {set_mode, main_id, mode, 64});
+    if (modes.size() > before) append_words(declarations, {cursor::first_word(cursor::capability, 2), capability});
   }
   if (modes.empty()) return;
   std::array<std::uint32_t, 7> extension{cursor::first_word(cursor::extension, 7)};

@@ -1,0 +1,132 @@
+#include "tools/kernels/catalogue.hpp"
+
+#include <complex>
+#include <vector>
+#include <vkx/vkx.hpp>
+
+namespace kernels {
+namespace {
+
+using namespace vkx;
+using complex = std::complex<float>;
+
+template <class T = float>
+tensor<T> of(const shape& extents = {256, 1024}) {
+  return empty<T>(extents);
+}
+
+/// Every other column.
+tensor<float> strided() { return of({256, 1024, 2}).slice(ellipsis, 0); }
+
+void swap_strided() {
+  const tensor<float> a = strided();
+  const tensor<float> b = strided();
+  tie(a, b).assign(b, a);
+}
+
+void adam() {
+  const tensor<float> w = of(), m = of(), v = of(), g = of();
+  const auto mean = 0.9F * m + 0.1F * g;
+  const auto power = 0.999F * v + 0.001F * square(g);
+  tie(w, m, v).assign(w - 1e-3F * mean / (sqrt(power) + 1e-8F), mean, power);
+}
+
+void tanh_chain() {
+  const tensor<float> x = of();
+  eval(tanh(1.5F * x + 0.25F) * sigmoid(of()) + x);
+}
+
+void stencil() {
+  const tensor<float> x = of();
+  eval(x + roll(x, 1, 0) + roll(x, -1, 0) + roll(x, 1, 1) + roll(x, -1, 1));
+}
+
+template <class T>
+void layer_norm() {
+  const tensor<T> x = of<T>({64, 4096});
+  eval((x - mean(x, -1, keepdims)) * rsqrt(var(x, -1, keepdims) + 1e-5F));
+}
+
+void deep_gradient() {
+  const auto model = [](lazy<float> h) {
+    for (int layer = 0; layer < 8; ++layer) h = h + tanh(h - mean(h, -1, keepdims));
+    return sum(square(h));
+  };
+  grad(model, of());
+}
+
+void gradient_of_take() {
+  const tensor<std::int32_t> places = from_host(std::vector<std::int32_t>(4096));
+  grad([&](const auto& x) { return sum(square(take(x, places, 0))); }, of({100}));
+}
+
+void densify() {
+  const tensor<std::int64_t> places = from_host(std::vector<std::int64_t>{0, 1, 2}, {1, 3});
+  eval(to_dense(coo<float>(places, of({3}), {8})));
+}
+
+template <class T, int Order>
+void determinants() {
+  eval(det(of<T>({Order > 64 ? 1 : 1024, Order, Order})));
+}
+
+constexpr entry entries[] = {
+    {"x + y", 24, [] { eval(of() + of()); }, 25},
+    {"x / y", 89, [] { eval(of() / of()); }, 60},
+    {"float16 x + y", 250, [] { eval(of<float16>() + of<float16>()); }, 40},
+    {"tanh chain", 290, tanh_chain, 220},
+    {"bfloat16 gelu", 230, [] { eval(gelu(of<bfloat16>())); }},
+    {"sin", 720, [] { eval(sin(of())); }},
+    {"pow", 1000, [] { eval(pow(of(), of())); }},
+    {"double x / y", 330, [] { eval(of<double>() / of<double>()); }},
+    {"double erfc", 1300, [] { eval(erfc(of<double>())); }},
+    {"complex x / y", 780, [] { eval(of<complex>() / of<complex>()); }},
+    {"complex double exp", 880, [] { eval(exp(of<std::complex<double>>())); }},
+    {"int8 x * y", 38, [] { eval(of<std::int8_t>() * of<std::int8_t>()); }},
+    {"int64 x % y", 3700, [] { eval(of<std::int64_t>() % of<std::int64_t>()); }},
+    {"random normal", 900,
+     [] {
+       eval(random::normal<float>({256, 1024}, 1));
+     }},
+    {"mask of odd rows", 130,
+     [] {
+       eval(of({256, 1023}) > of({1023}));
+     }},
+    {"bias", 64, [] { eval(of() + of({1024})); }},
+    {"transposed", 100,
+     [] {
+       eval(of({512, 512}).transpose() + of({512, 512}));
+     }},
+    {"stencil", 230, stencil},
+    {"take", 95, [] { eval(take(of(), of<std::int32_t>({512}), 0)); }},
+    {.name = "swap of strided views", .ceiling = 98, .run = swap_strided, .is_in_place = true},
+    {.name = "adam in place", .ceiling = 250, .run = adam, .is_in_place = true},
+    {"sum", 330, [] { eval(sum(square(of() - of()))); }},
+    {"sum of columns", 120, [] { eval(sum(of(), 0)); }},
+    {"argmax of rows", 560, [] { eval(argmax(of(), 1)); }},
+    {"softmax", 1000,
+     [] {
+       eval(softmax(of({64, 4096}), -1));
+     }},
+    {"layer norm", 1200, layer_norm<float>},
+    {"double layer norm", 1700, layer_norm<double>},
+    {"gradient of 8 layers", 3100, deep_gradient},
+    {"gradient of take", 480, gradient_of_take},
+    {"sparse to dense", 35, densify},
+    {"det 6", 1200, determinants<float, 6>, 1499},
+    {"complex double det 6", 7800, determinants<std::complex<double>, 6>},
+    {"det 32", 2100, determinants<float, 32>},
+    {"det 64", 2400, determinants<float, 64>},
+    {"det 1024", 2400, determinants<float, 1024>},
+    {"complex double det 2048", 6400, determinants<std::complex<double>, 2048>},
+    {"inv 100", 2300,
+     [] {
+       eval(inv(of({100, 100})));
+     }},
+};
+
+}  // namespace
+
+std::span<const entry> catalogue() { return entries; }
+
+}  // namespace kernels
