@@ -15,8 +15,8 @@ tensor<T> of(const shape& extents = {256, 1024}) {
   return empty<T>(extents);
 }
 
-/// Every other column.
-tensor<float> strided() { return of({256, 1024, 2}).slice(ellipsis, 0); }
+/// Its last quad is not whole, so each store has a branch, into which a compiler would like to move the load.
+tensor<float> strided() { return of({1023, 2}).slice(ellipsis, 0); }
 
 void swap_strided() {
   const tensor<float> a = strided();
@@ -61,7 +61,7 @@ void gradient_of_take() {
 }
 
 void densify() {
-  const tensor<std::int64_t> places = from_host(std::vector<std::int64_t>{0, 1, 2}, {1, 3});
+  const tensor<std::int64_t> places = from_host(std::vector<std::int64_t>{0, 1, 2}, {1, 3}, cpu());
   eval(to_dense(coo<float>(places, of({3}), {8})));
 }
 
@@ -99,7 +99,7 @@ constexpr entry entries[] = {
      }},
     {"stencil", 230, stencil},
     {"take", 95, [] { eval(take(of(), of<std::int32_t>({512}), 0)); }},
-    {.name = "swap of strided views", .ceiling = 98, .run = swap_strided, .is_in_place = true},
+    {.name = "swap of strided views", .ceiling = 140, .run = swap_strided, .is_in_place = true},
     {.name = "adam in place", .ceiling = 250, .run = adam, .is_in_place = true},
     {"sum", 330, [] { eval(sum(square(of() - of()))); }},
     {"sum of columns", 120, [] { eval(sum(of(), 0)); }},

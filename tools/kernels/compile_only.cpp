@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -30,11 +31,13 @@ std::vector<Item> listed(VkStructureType type, const auto& fetch) {
 }
 
 compiled_pipeline describe(VkDevice device, VkPipeline pipeline) {
-  const VkPipelineExecutableInfoKHR shader{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, nullptr, pipeline, 0};
+  const VkPipelineExecutableInfoKHR shader{VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR, nullptr, pipeline,
+                                           0};
   compiled_pipeline found;
   for (const auto& each : listed<VkPipelineExecutableStatisticKHR>(
-           VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR,
-           [&](auto... out) { DEVICE_FUNCTION(vkGetPipelineExecutableStatisticsKHR)(device, &shader, out...); }))
+           VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR, [&](auto... out) {
+             DEVICE_FUNCTION(vkGetPipelineExecutableStatisticsKHR)(device, &shader, out...);
+           }))
     found.statistics[each.name] = each.value.u64;
 
   const auto fetch = [&](auto... out) {
@@ -80,12 +83,11 @@ test::entry_point with_statistics(std::string_view name, test::entry_point next)
 
 /// A card that is not there has no memory and no queue, so whatever needs those succeeds and does nothing.
 test::entry_point without_hardware(std::string_view name, test::entry_point next) {
-  constexpr auto nothing = []<class Result, class... Given>(Result (* /*call*/)(Given...), auto... /*given*/) {
-    return Result();
-  };
+  constexpr auto nothing = []<class Result, class... Given>(Result (* /*call*/)(Given...),
+                                                            auto... /*given*/) { return Result(); };
 #define SKIP(function) HOOK(function, nothing);
   // clang-format off
-  SKIP(vkQueueSubmit) SKIP(vkAllocateMemory) SKIP(vkFreeMemory) SKIP(vkCreateBuffer) SKIP(vkDestroyBuffer)
+  SKIP(vkQueueSubmit) SKIP(vkFlushMappedMemoryRanges) SKIP(vkFreeMemory) SKIP(vkCreateBuffer) SKIP(vkDestroyBuffer)
   SKIP(vkBindBufferMemory2) SKIP(vkCreateFence) SKIP(vkResetFences) SKIP(vkWaitForFences) SKIP(vkCreateCommandPool)
   SKIP(vkAllocateCommandBuffers) SKIP(vkCreateDescriptorPool) SKIP(vkAllocateDescriptorSets)
   SKIP(vkUpdateDescriptorSets) SKIP(vkBeginCommandBuffer) SKIP(vkEndCommandBuffer) SKIP(vkCmdPipelineBarrier)
@@ -93,22 +95,33 @@ test::entry_point without_hardware(std::string_view name, test::entry_point next
   SKIP(vkCmdCopyBuffer) SKIP(vkCmdFillBuffer)
   // clang-format on
 #undef SKIP
-  if (name.ends_with("EXT")) return nullptr;  // names and labels
+                              if (name.ends_with("EXT")) return nullptr;  // names and labels
 
   HOOK(vkGetPhysicalDeviceMemoryProperties, [](auto /*call*/, auto /*physical*/, auto* shown) {
     *shown = {};
     shown->memoryHeapCount = shown->memoryTypeCount = 1;
     shown->memoryHeaps[0] = {block_bytes, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT};
-    shown->memoryTypes[0].propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
-                                          VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    shown->memoryTypes[0].propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT |
+                                          VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                          VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
   });
   HOOK(vkGetBufferMemoryRequirements, [](auto /*call*/, auto /*device*/, auto /*buffer*/, auto* needs) {
     *needs = {block_bytes, 1, 1};
   });
-  HOOK(vkMapMemory, [](auto /*call*/, auto /*device*/, auto /*memory*/, auto /*offset*/, auto bytes, auto /*flags*/,
-                       void** mapped) {
-    *mapped = std::calloc(bytes, 1);  // its pages cost nothing until they are touched
-    return *mapped != nullptr ? VK_SUCCESS : VK_ERROR_MEMORY_MAP_FAILED;
+  // A handle is the memory's address. What the host reads there is zeroed first.
+  HOOK(vkAllocateMemory, [](auto /*call*/, auto /*device*/, auto /*info*/, auto /*allocator*/, auto* made) {
+    *made = static_cast<VkDeviceMemory>(
+        std::malloc(block_bytes));  // its pages cost nothing until they are touched
+    return *made != nullptr ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+  });
+  HOOK(vkMapMemory, [](auto /*call*/, auto /*device*/, auto memory, auto /*offset*/, auto /*bytes*/,
+                       auto /*flags*/, void** mapped) {
+    *mapped = memory;
+    return VK_SUCCESS;
+  });
+  HOOK(vkInvalidateMappedMemoryRanges, [](auto /*call*/, auto /*device*/, auto /*one*/, const auto* range) {
+    std::memset(reinterpret_cast<char*>(range->memory) + range->offset, 0, range->size);
+    return VK_SUCCESS;
   });
   return next;
 }
