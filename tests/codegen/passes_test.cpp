@@ -58,7 +58,8 @@ struct dispatched {
 };
 
 /// What a device would be given.
-std::vector<dispatched> dispatches_for(const auto& result, const vkx::detail::shader_features& features = {}) {
+std::vector<dispatched> dispatches_for(const auto& result,
+                                       const vkx::detail::shader_features& features = {}) {
   using namespace vkx::detail;
   struct listing final : dry_run {
     shader_features has;
@@ -67,7 +68,8 @@ std::vector<dispatched> dispatches_for(const auto& result, const vkx::detail::sh
     bool run(const launch& work) override {
       const auto note = [&](const shader_plan& /*shader*/, const pass& whole, const pass_limits& limits) {
         for_each_piece(whole, limits, [&](const pass& piece) {
-          all.push_back({piece.plan.size() * piece.steps, piece.invocations() / piece.workgroup(), piece.is_skewed});
+          all.push_back(
+              {piece.plan.size() * piece.steps, piece.invocations() / piece.workgroup(), piece.is_skewed});
         });
         return true;
       };
@@ -99,6 +101,16 @@ TEST_CASE("a dispatch is bounded by its work, however little memory it reads") {
   CHECK_EQ(most_elements(dispatches_for(vkx::sum(costly, 1))), 1 << 27);
 }
 
+TEST_CASE("one item of a job is one dispatch, however large") {
+  using namespace vkx::detail;
+  const shader_job job{
+      .name = "large", .print = nullptr, .items = 3, .invocations_each = std::int64_t{1} << 29};
+  int pieces = 0;
+  for_each_piece(job_pass{&job, 0, job.items}, {4, 1 << 27},
+                 [&](const job_pass& piece) { pieces += piece.count == 1 ? 1 : 9; });
+  CHECK_EQ(pieces, 3);
+}
+
 TEST_CASE("a reduction of middling size has workgroups for a hundred compute units") {
   const auto x = vkx::empty<float>({1024, 512}, vkx::cpu());
   const vkx::detail::shader_features gpu{.wanted_invocations = 1 << 16};
@@ -120,7 +132,8 @@ DEVICE_TEST("narrow rows that start anywhere in a word are written, and nothing 
     const auto padded = vkx::zeros<std::uint8_t>({5, 75});
     padded.slice(range{}, range{1, length + 1}).assign(numbers);
     std::vector<std::uint8_t> expected(5 * 75);
-    for (auto row = expected.begin(); row != expected.end(); row += 75) std::iota(row + 1, row + 1 + length, 1);
+    for (auto row = expected.begin(); row != expected.end(); row += 75)
+      std::iota(row + 1, row + 1 + length, 1);
     CHECK(padded.to_vector() == expected);
   }
 }

@@ -57,6 +57,16 @@ DEVICE_TEST("rows may be strided, written in place, or not the innermost axis") 
   }
 }
 
+DEVICE_TEST("a destination that a step gathers from is read before it is written") {
+  const tensor<int> x = vkx::arange<int>(2001 * 8).reshape({2001, 8}) % 5;
+  const auto weights = vkx::arange<int>(5);
+  const auto reversed = vkx::take(x, vkx::arange<int>(2000, 0, -1), 0);
+  const auto shifted = reversed - vkx::max(vkx::take(weights, reversed, 0), -1, keepdims);
+  const tensor<int> expected = shifted;
+  x.slice(range{1}).assign(shifted);
+  CHECK(vkx::all(x.slice(range{1}) == expected).item());
+}
+
 DEVICE_TEST("the reductions of one shader may differ in type") {
   const tensor<float> x = numbers({6, 700});
   const auto sevens = vkx::sum(x == vkx::max(x, -1, keepdims), -1, keepdims);

@@ -97,7 +97,8 @@ struct job_pass {
   std::int64_t count;
 
   std::int64_t invocations() const { return count * job->invocations_each; }
-  std::int64_t elements() const { return 4 * invocations(); }
+  /// One item cannot be cut, however large.
+  std::int64_t elements() const { return count > 1 ? 4 * invocations() : 0; }
 
   std::int64_t bytes() const {
     std::int64_t each = 0;

@@ -32,12 +32,16 @@ class profile {
   }
 
   /// In nanoseconds.
-  std::int64_t now() const { return (std::chrono::steady_clock::now() - began_) / std::chrono::nanoseconds(1); }
+  std::int64_t now() const {
+    return (std::chrono::steady_clock::now() - began_) / std::chrono::nanoseconds(1);
+  }
 
   VKX_COLD run run_of(const std::string& device, const std::string& name, std::int64_t bytes) {
+    if (process_.is_inherited()) return {};  // the lock may have been held by a thread that the child lacks
     const std::lock_guard lock(guard_);
     std::size_t place = 0;
-    while (place < kernels_.size() && (kernels_[place].name != name || kernels_[place].device != device)) ++place;
+    while (place < kernels_.size() && (kernels_[place].name != name || kernels_[place].device != device))
+      ++place;
     if (place == kernels_.size()) kernels_.push_back({device, name});
     return {place, bytes};
   }
@@ -54,10 +58,11 @@ class profile {
     std::size_t device = 0;  // its first kernel stands for it
     while (kernels_[device].device != own.device) ++device;
     if (!std::exchange(kernels_[device].has_track, true))
-      trace(join({R"("ph":"M","name":"process_name","pid":)", device + 1, R"(,"args":{"name":")", plain(own.device), "\"}"}));
-    trace(join({R"("ph":"X","name":")", plain(own.name), R"(","pid":)", device + 1, R"(,"tid":)", thread, R"(,"ts":)",
-                thousandths(start), R"(,"dur":)", thousandths(nanoseconds), R"(,"args":{"bytes":)", done.bytes,
-                R"(,"GB/s":)", rate(done.bytes, nanoseconds), "}"}));
+      trace(join({R"("ph":"M","name":"process_name","pid":)", device + 1, R"(,"args":{"name":")",
+                  plain(own.device), "\"}"}));
+    trace(join({R"("ph":"X","name":")", plain(own.name), R"(","pid":)", device + 1, R"(,"tid":)", thread,
+                R"(,"ts":)", thousandths(start), R"(,"dur":)", thousandths(nanoseconds),
+                R"(,"args":{"bytes":)", done.bytes, R"(,"GB/s":)", rate(done.bytes, nanoseconds), "}"}));
   }
 
  private:
@@ -93,7 +98,8 @@ class profile {
   }
 
   static std::string rate(std::int64_t bytes, std::int64_t nanoseconds) {
-    return thousandths(static_cast<std::int64_t>(1e3 * static_cast<double>(bytes) / static_cast<double>(nanoseconds + 1)));
+    return thousandths(
+        static_cast<std::int64_t>(1e3 * static_cast<double>(bytes) / static_cast<double>(nanoseconds + 1)));
   }
 
   /// Without what JSON would have to escape.
@@ -124,7 +130,8 @@ class profile {
       }
       if (longest == nullptr) return;
       static_cast<void>(std::fprintf(stderr, row, thousandths(longest->nanoseconds / 1000).c_str(),
-                                     join({longest->runs}).c_str(), thousandths(longest->nanoseconds / longest->runs).c_str(),
+                                     join({longest->runs}).c_str(),
+                                     thousandths(longest->nanoseconds / longest->runs).c_str(),
                                      rate(longest->bytes, longest->nanoseconds).c_str(),
                                      join({longest->name, " on ", longest->device}).c_str()));
       longest->runs = 0;

@@ -1,5 +1,6 @@
-// Reductions along rows and the kernel that uses them run together: on the CPU a slab of rows at a time, and on
-// a GPU as one shader. Softmax and layer normalisation then read memory once, and find the rows in the cache on every later pass.
+// Reductions along rows and the kernel that uses them run together: on the CPU a slab of rows at a time, and
+// on a GPU as one shader. Softmax and layer normalisation then read memory once, and find the rows in the
+// cache on every later pass.
 #pragma once
 
 #include <array>
@@ -43,7 +44,7 @@ inline bool folds_within_slabs(const launch& fold, std::int64_t slab_elements) {
 inline bool meet_within_slabs(array_ref<const view* const> written, array_ref<const view* const> read) {
   for (const view* output : written) {
     for (const view* input : read) {
-      if (overlap(*input, *output) && !reads_in_place(*input, *output)) return false;
+      if (reads_from(*input, *output) && !reads_in_place(*input, *output)) return false;
     }
   }
   return true;
@@ -57,7 +58,8 @@ inline bool suits_slabs(const launch& work) {
 inline bool suits_shader(const kept_launches& earlier, const launch& next) {
   constexpr std::size_t most_steps = 8;
   return next.space.size > 0 && earlier.size() < most_steps &&
-         (earlier.empty() || next.fold == nullptr || next.outputs[0]->extents == earlier[0]->work.outputs[0]->extents);
+         (earlier.empty() || next.fold == nullptr ||
+          next.outputs[0]->extents == earlier[0]->work.outputs[0]->extents);
 }
 
 inline bool admits(const backend& executor, const kept_launches& earlier, const launch& next) {

@@ -49,9 +49,9 @@ inline context adopted_context(const interop::application_device& given) {
   enable(can.shaders.stores_16_bits, given.features.storage_buffer_16_bit_access, "storageBuffer16BitAccess");
   enable(can.shaders.stores_8_bits, given.features.storage_buffer_8_bit_access, "storageBuffer8BitAccess");
   can.shaders.converts_float16 = can.shaders.converts_float16 && given.features.shader_float16;
+  can.drops_precise = false;  // only a probe could allow it
   calls.load(vk::Device(given.device));
-  return {
-      calls, can, vk::Device(given.device), *family, vk::Queue(given.queue), given.queue_guard};
+  return {calls, can, vk::Device(given.device), *family, vk::Queue(given.queue), given.queue_guard};
 }
 
 class adopted_backend final : public gpu_backend, adopted_device {
