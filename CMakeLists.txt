@@ -29,7 +29,8 @@ if(TARGET vkx::detail_vulkan)
   target_link_libraries(vkx INTERFACE vkx_headers vkx::detail_vulkan)
 
   add_library(vkx_compiled STATIC
-    cmake/compiled/core.cpp cmake/compiled/cpu.cpp cmake/compiled/parts.cpp cmake/compiled/vulkan.cpp)
+    cmake/compiled/core.cpp cmake/compiled/cpu.cpp cmake/compiled/parts.cpp cmake/compiled/products.cpp
+    cmake/compiled/vulkan.cpp)
   add_library(vkx::compiled ALIAS vkx_compiled)
   target_link_libraries(vkx_compiled PUBLIC vkx_headers PRIVATE vkx::detail_vulkan)
   target_compile_definitions(vkx_compiled PUBLIC VKX_COMPILED PRIVATE VKX_EMITS_DEFINITIONS)

@@ -8,7 +8,7 @@
 #include <vector>
 #include <vkx/vkx.hpp>
 
-#include "model.hpp"
+#include "adam.hpp"
 
 namespace {
 
@@ -16,7 +16,7 @@ using value = vkx::lazy<float>;
 
 /// `x` is [samples, width], and `weights` is [width, width].
 value layer(const value& x, const value& weights, const value& bias) {
-  return x + 0.5F * vkx::tanh(vkx::sum(x.unsqueeze(-1) * weights, 1) + bias);
+  return x + 0.5F * vkx::tanh(vkx::matmul(x, weights) + bias);
 }
 
 value network(value x, const std::vector<value>& parameters) {

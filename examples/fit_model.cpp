@@ -6,10 +6,15 @@
 #include <iostream>
 #include <vkx/vkx.hpp>
 
-#include "model.hpp"
+#include "adam.hpp"
 
-using example::adam;
-using example::model;
+namespace {
+
+auto model(const auto& parameters, const auto& x) {
+  return parameters.slice(0) * vkx::tanh(parameters.slice(1) * x + parameters.slice(2));
+}
+
+}  // namespace
 
 TEST_CASE("the loss falls to the variance of the noise") {
   for (const vkx::device& dev : vkx::devices()) {
@@ -21,7 +26,7 @@ TEST_CASE("the loss falls to the variance of the noise") {
     const auto loss = [&](auto p) { return vkx::mean(vkx::square(model(p, x) - measured)); };
 
     const auto parameters = vkx::from_host({1.0F, 1.0F, 0.0F}, dev);
-    adam optimiser(parameters);
+    example::adam optimiser(parameters);
     const auto bytes_before = dev.stats().bytes_in_use;
     for (int step = 0; step < 300; ++step) {
       const auto [value, gradient] = vkx::value_and_grad(loss, parameters);

@@ -18,7 +18,7 @@ TEST_CASE("the gradient agrees with the likelihood's own slope") {
     // slogdet and solve share one factorisation, as they have the same operand.
     const auto log_likelihood = [&](auto length, auto noise) {
       const auto covariance = vkx::exp(-0.5 * squared_gaps / vkx::square(length)) + noise * identity;
-      return -0.5 * (vkx::sum(y * vkx::solve(covariance, y)) + vkx::slogdet(covariance).logabsdet +
+      return -0.5 * (vkx::vecdot(y, vkx::solve(covariance, y)) + vkx::slogdet(covariance).logabsdet +
                      count * std::log(2 * std::numbers::pi));
     };
     const auto at = [&](double value) { return vkx::full<double>({}, value, dev); };

@@ -36,13 +36,13 @@ tensor newton_step(const tensor& radii) {
   tensor residual = -gradient(radii);
   tensor direction = residual;
   for (int i = 0; i < points; ++i) {
-    const float size = vkx::sum(residual * residual).item();
+    const float size = vkx::vecdot(residual, residual).item();
     if (size < 1e-12F) break;
     const tensor bent = hessian_times(direction, radii);
-    const float length = size / vkx::sum(direction * bent).item();
+    const float length = size / vkx::vecdot(direction, bent).item();
     step = step + length * direction;
-    residual = residual + -length * bent;
-    direction = residual + vkx::sum(residual * residual).item() / size * direction;
+    residual = residual - length * bent;
+    direction = residual + vkx::vecdot(residual, residual).item() / size * direction;
   }
   return step;
 }

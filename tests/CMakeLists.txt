@@ -16,7 +16,7 @@ target_compile_options(vkx_plain_header PRIVATE -O0)
 # Optimising doubles the rest. It is kept for what the compiler could get wrong or make slow: the CPU's loops, the
 # gradients' tapes and the math.
 set(optimised "^(autodiff_(every_op|gathers|grad|structure)|cpu_.*|math_.*|ops_floating|expr_(elementwise|.*layouts|reductions)")
-string(APPEND optimised "|linalg_(det|residual)|runtime_environment|vulkan_limits)$")
+string(APPEND optimised "|linalg_(det|residual)|products_types|runtime_environment|vulkan_limits)$")
 
 function(add_test_program name source)
   add_executable(${name} ${source})
@@ -51,7 +51,7 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)
 
 # The same programs again, as a discrete GPU would run them. tools/check-drivers runs them all as a minimal one.
-foreach(name IN ITEMS codegen_passes codegen_rows expr_tensor expr_assign expr_layouts expr_indexing sparse_tensor runtime_threads
+foreach(name IN ITEMS codegen_passes codegen_rows products_matmul expr_tensor expr_assign expr_layouts expr_indexing sparse_tensor runtime_threads
     vulkan_limits vulkan_ordering)
   add_test(NAME ${name}_staging COMMAND ${name})
   set_tests_properties(${name}_staging PROPERTIES ENVIRONMENT "VKX_TEST_MODE=staging;VKX_TEST_WITHOUT_CPU=1")
@@ -100,7 +100,8 @@ set_tests_properties(cpu_hint PROPERTIES PASS_REGULAR_EXPRESSION "\t(prefetch|pr
 # Math over lanes is fast only inside a flattened function, and nothing else would notice one that is not.
 if(CMAKE_CXX_FLAGS MATCHES "-O[23]")
   add_test(NAME cpu_inlined COMMAND ${CMAKE_NM} --demangle --defined-only
-    $<TARGET_FILE:linalg_det> $<TARGET_FILE:math_accuracy> $<TARGET_FILE:autodiff_every_op> $<TARGET_FILE:cpu_rows>)
+    $<TARGET_FILE:linalg_det> $<TARGET_FILE:math_accuracy> $<TARGET_FILE:autodiff_every_op> $<TARGET_FILE:cpu_rows>
+    $<TARGET_FILE:products_types>)
   set_tests_properties(cpu_inlined PROPERTIES PASS_REGULAR_EXPRESSION "::cpu_loop<" FAIL_REGULAR_EXPRESSION
     "simd_family<[0-9]+>::(apply|load|store)|::reg::[a-z_]+[<(]|::(polynomial|less_product|run_formula)<[^\n]*simd_family")
 endif()

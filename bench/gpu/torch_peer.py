@@ -22,8 +22,19 @@ def workload(torch: Any, device: str, side: int, name: str) -> Work:
     if name == "odd_mask":
         rows, limit = torch.randn(side, side - 1, device=device), torch.randn(side - 1, device=device)
         return lambda: rows > limit
-    if name.startswith("small_"):
-        side = 640 if name == "small_add" else 512
+    if name == "conv3x3":
+        images = torch.randn(side // 128, 32, 56, 56, device=device)
+        weights = torch.randn(32, 32, 3, 3, device=device)
+        return lambda: torch.nn.functional.conv2d(images, weights, padding=1)
+    if name == "spmv":
+        count = side**2 // 16
+        entries = torch.arange(5 * count, dtype=torch.int32, device=device)
+        starts = 5 * torch.arange(count + 1, dtype=torch.int32, device=device)
+        matrix = torch.sparse_csr_tensor(starts, entries // 5 + entries % 5, entries.float().sin())
+        vector = torch.randn(count + 4, device=device)
+        return lambda: matrix @ vector
+    side = {"small_add": 640, "small_sum": 512, "small_sum_columns": 512, "matmul": side // 2,
+            "dense_gelu": side // 4, "matmul_batch": side // 2}.get(name, side)
     x, y = (torch.randn(side, side, device=device) for _ in range(2))
     if name == "gelu_float16":
         halves = x.half()
@@ -54,6 +65,10 @@ def workload(torch: Any, device: str, side: int, name: str) -> Work:
         "sum_columns": lambda: x.sum(0),
         "softmax": lambda: torch.softmax(x, -1),
         "softmax_short_rows": lambda: torch.softmax(x.view(-1, 128), -1),
+        "matmul": lambda: x @ y,
+        "dense_gelu": lambda: torch.nn.functional.gelu(x @ y + y[0]),
+        "matmul_batch": lambda: x.view(-1, 16, 16) @ y.view(-1, 16, 16),
+        "matvec": lambda: x @ y[0],
         "layer_norm": lambda: torch.nn.functional.layer_norm(x, (side,)),
     }
     return formulas[name]
@@ -90,6 +105,8 @@ def main() -> None:
     if is_cuda and not torch.cuda.is_available():
         sys.exit("PyTorch is left out: it finds no CUDA device")
 
+    torch.backends.cudnn.allow_tf32 = False  # all contenders compute in float
+
     def wait() -> None:
         if is_cuda:
             torch.cuda.synchronize(given.device)
@@ -99,6 +116,8 @@ def main() -> None:
     for name in given.workloads:
         eager = workload(torch, given.device, given.side, name)
         print(name, best_seconds(eager, wait, given.rounds), f"torch eager, {given.device}", flush=True)
+        if name == "spmv":  # the compiler takes no sparse tensor
+            continue
         try:
             seconds = best_seconds(torch.compile(eager, dynamic=False), wait, given.rounds)
         except RuntimeError as failure:  # it needs a C compiler, which the machine may lack

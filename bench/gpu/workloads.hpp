@@ -111,6 +111,29 @@ inline contenders odd_mask(std::int64_t side) {
                    z = vkx::empty<bool>({side, side - 1})] { z.assign(x > limit); }}};
 }
 
+inline contenders product(const squares& t) {
+  const floats own = vkx::empty_like(t.z);
+  hand_written::multiply(own, t.x, t.y);
+  if (!vkx::all(vkx::abs(own - vkx::matmul(t.x, t.y)) < 1e-2F).item())
+    throw vkx::error("a hand-written shader disagrees with vkx");
+  return {{"vkx", [t] { t.z.assign(vkx::matmul(t.x, t.y)); }},
+          {"hand-written", [t] { hand_written::multiply(t.z, t.x, t.y); }}};
+}
+
+inline contenders convolution(std::int64_t images) {
+  return {{"vkx", [x = normal({images, 32, 56, 56}, 1), w = normal({32, 32, 3, 3}, 2)] {
+             vkx::eval(vkx::conv(x, w, {.padding = {1}}));
+           }}};
+}
+
+/// Five entries a row, near the diagonal.
+inline contenders sparse_by_vector(std::int64_t rows) {
+  const auto entries = vkx::arange<std::int64_t>(5 * rows, vkx::cpu());
+  const vkx::csr<float> a(5 * vkx::arange<std::int64_t>(rows + 1, vkx::cpu()), entries / 5 + entries % 5,
+                          normal({5 * rows}, 1), {rows, rows + 4});
+  return {{"vkx", [a, x = normal({rows + 4}, 2)] { vkx::eval(vkx::matmul(a, x)); }}};
+}
+
 inline workload upload(std::int64_t count) {
   return {"upload", 4 * count, [=] {
             return contenders{{"vkx", [x = normal({count}, 1).to(vkx::cpu())] {
@@ -159,6 +182,17 @@ inline std::vector<workload> workloads(std::int64_t side) {
       determinants(side * side / 64, 6),
       determinants(side * side / 8192, 32),
       determinants(1, 1024),
+      {"matmul", 3 * square_bytes / 4, [=] { return product(squares(side / 2)); }},
+      on_squares("dense_gelu", side / 4, 3,
+                 [](in x, in y, in z) { z.assign(vkx::gelu(vkx::matmul(x, y) + y.slice(0))); }),
+      on_squares(
+          "matmul_batch", side / 2, 3,
+          [](in x, in y, in z) {
+            z.reshape({-1, 16, 16}).assign(vkx::matmul(x.reshape({-1, 16, 16}), y.reshape({-1, 16, 16})));
+          }),
+      on_squares("matvec", side, 1, [](in x, in y, in) { vkx::eval(vkx::matmul(x, y.slice(0))); }),
+      {"conv3x3", side / 128 * 8 * 32 * 56 * 56, [=] { return convolution(side / 128); }},
+      {"spmv", 52 * side * side / 16, [=] { return sparse_by_vector(side * side / 16); }},
       upload(side * side),
   };
 }

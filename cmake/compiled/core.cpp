@@ -16,4 +16,5 @@
 #include "vkx/primitives/alias.ipp"
 #include "vkx/primitives/reshape.ipp"
 #include "vkx/primitives/strided.ipp"
+#include "vkx/primitives/window.ipp"
 #include "vkx/runtime/transfer.ipp"

@@ -1,4 +1,4 @@
-// The model fit with its samples shared among MPI ranks: mpirun -n 2 fit_model_sharded
+// The classifier, trained with its samples shared among MPI ranks: mpirun -n 2 fit_model_sharded
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 #include <mpi.h>
@@ -7,7 +7,8 @@
 #include <vector>
 #include <vkx/vkx.hpp>
 
-#include "../model.hpp"
+#include "../adam.hpp"
+#include "../classifier.hpp"
 
 namespace {
 
@@ -32,37 +33,46 @@ vkx::device own_device() {
   return alike[turn % alike.size()];
 }
 
-std::vector<float> fit(MPI_Comm team, const vkx::device& dev) {
-  constexpr std::int64_t samples = 1001;
+example::tensors fit(MPI_Comm team, const vkx::device& dev, int steps) {
+  constexpr int count = 601;
   const place own(team);
-  const vkx::range shard{samples * own.rank / own.ranks, samples * (own.rank + 1) / own.ranks};
-  const auto x = vkx::linspace<float>(-2, 2, samples, dev).slice(shard);
-  const auto noise = vkx::random::normal<float>({samples}, 1, dev).slice(shard);  // computes only this shard
-  const vkx::tensor<float> measured =
-      example::model(vkx::from_host({2.0F, 1.5F, -0.5F}, dev), x) + 0.1F * noise;
-  const auto loss = [&](auto p) { return vkx::square(example::model(p, x) - measured) / samples; };
+  const example::samples shard =
+      example::spirals(count, 10, dev)
+          .part({count * own.rank / own.ranks, count * (own.rank + 1) / own.ranks});
+  const auto loss = [&](const std::vector<example::value>& all) {
+    return example::total_loss(shard, all) / count;
+  };
 
-  const auto parameters = vkx::from_host({1.0F, 1.0F, 0.0F}, dev);
-  example::adam optimiser(parameters);
-  for (int step = 0; step < 300; ++step) {
-    std::vector<float> gradient = std::get<0>(vkx::grad(loss, parameters)).to_vector();
-    MPI_Allreduce(MPI_IN_PLACE, gradient.data(), static_cast<int>(gradient.size()), MPI_FLOAT, MPI_SUM, team);
-    optimiser.step(vkx::from_host(gradient, dev));
+  example::tensors parameters = example::initial_parameters(dev);
+  std::vector<example::adam> optimisers(parameters.begin(), parameters.end());
+  for (int step = 0; step < steps; ++step) {
+    const auto [slopes] = vkx::grad(loss, parameters);
+    for (std::size_t i = 0; i < slopes.size(); ++i) {
+      std::vector<float> sum = slopes[i].to_vector();
+      MPI_Allreduce(MPI_IN_PLACE, sum.data(), static_cast<int>(sum.size()), MPI_FLOAT, MPI_SUM, team);
+      optimisers[i].step(vkx::from_host(sum, slopes[i].shape(), dev));
+    }
   }
-  return parameters.to_vector();
+  return parameters;
 }
 
 }  // namespace
 
-TEST_CASE("all the ranks together find what one finds alone") {
+TEST_CASE("all the ranks together take the steps that one takes alone") {
   const vkx::device dev = own_device();
-  const std::vector<float> together = fit(MPI_COMM_WORLD, dev);
-  const std::vector<float> alone = fit(MPI_COMM_SELF, dev);
+  const example::tensors together = fit(MPI_COMM_WORLD, dev, 3);
+  const example::tensors alone = fit(MPI_COMM_SELF, dev, 3);
+  for (std::size_t i = 0; i < alone.size(); ++i)
+    CHECK_LT(vkx::max(vkx::abs(together[i] - alone[i])).item(), 1e-3);
+}
+
+TEST_CASE("together they learn the spirals") {
+  const vkx::device dev = own_device();
+  const double accuracy = example::accuracy(example::spirals(300, 20, dev), fit(MPI_COMM_WORLD, dev, 80));
   const place own(MPI_COMM_WORLD);
-  std::cout << "rank " << own.rank << " of " << own.ranks << " on " << dev
-            << ": a, w, b = " << vkx::from_host(together, vkx::cpu()) << '\n';
-  for (std::size_t i = 0; i < alone.size(); ++i) CHECK(std::abs(together[i] - alone[i]) < 1e-5);
-  CHECK(std::abs(together[1] - 1.5) < 0.05);
+  std::cout << "rank " << own.rank << " of " << own.ranks << " on " << dev << ": held-out accuracy "
+            << accuracy << '\n';
+  CHECK_GT(accuracy, 0.97);
 }
 
 int main(int argc, char** argv) {

@@ -19,6 +19,9 @@
 #include "vkx/io/print.hpp"
 #include "vkx/linalg/linalg.hpp"
 #include "vkx/ops/all.hpp"
+#include "vkx/products/conv.hpp"
+#include "vkx/products/einsum.hpp"
+#include "vkx/products/matmul.hpp"
 #include "vkx/runtime/devices.hpp"
 #include "vkx/sparse/sparse.hpp"
 

@@ -70,6 +70,21 @@ void determinants() {
   eval(det(of<T>({Order > 64 ? 1 : 1024, Order, Order})));
 }
 
+template <class T>
+void product() {
+  eval(matmul(of<T>({1024, 256}), of<T>({256, 2048})));
+}
+
+void conv_gradients() {
+  grad([](const auto& x, const auto& w) { return relu(conv(x, w, {.padding = {1}})); }, of({8, 32, 30, 30}),
+       of({64, 32, 3, 3}));
+}
+
+void sparse_by_vector() {
+  const tensor<std::int64_t> places = from_host(std::vector<std::int64_t>{0, 1, 1, 2}, {2, 2}, cpu());
+  eval(matmul(coo<float>(places, of({2}), {8, 8}), of({8})));
+}
+
 constexpr entry entries[] = {
     {"x + y", 24, [] { eval(of() + of()); }, 25},
     {"x / y", 89, [] { eval(of() / of()); }, 60},
@@ -119,6 +134,21 @@ constexpr entry entries[] = {
     {"det 64", 2400, determinants<float, 64>},
     {"det 1024", 2400, determinants<float, 1024>},
     {"complex double det 2048", 6400, determinants<std::complex<double>, 2048>},
+    {"matmul", 2600, product<float>},
+    {"float16 matmul", 3600, product<float16>},
+    {"int64 matmul", 3400, product<std::int64_t>},
+    {"complex matmul", 2000, product<complex>},
+    {"complex double matmul", 920, product<std::complex<double>>},
+    {"transposed matmul", 2600,
+     [] {
+       eval(matmul(of({255, 1023}).transpose(), of({2047, 255}).transpose()));
+     }},
+    {"gelu of matmul", 2900,
+     [] {
+       eval(gelu(matmul(of({2048, 256}), of()) + of({1024})));
+     }},
+    {"conv and its gradients", 1700, conv_gradients},
+    {"sparse by vector", 120, sparse_by_vector},
     {"inv 100", 2300,
      [] {
        eval(inv(of({100, 100})));

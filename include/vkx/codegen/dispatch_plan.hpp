@@ -68,6 +68,7 @@ class dispatch_plan {
     set_gathers(shader, work);
     groups = divide_up(work.invocations(), work.workgroup());
     constants[constant_layout::flat] = groups <= limits.max_groups && is_flat(work) ? 1 : 0;
+    if (shader.frame != nullptr) shader.frame->prepare(*shader.frame, shader.device, work, *this);
   }
 
   VKX_COLD void prepare(const job_pass& work) {
@@ -86,6 +87,7 @@ class dispatch_plan {
     }
     set(place = 2 * most_operands, work.count);
     for (const std::int64_t argument : job.arguments) set(++place, argument);
+    set(pushed_words - 1, work.first);
     constants.clear();
     constants.push_back(static_cast<std::uint32_t>(job.workgroup_size));
     for (const std::int64_t constant : job.constants)

@@ -20,6 +20,8 @@ class shader_printer {
   /// Operands beyond the shader's limit on buffers share the last binding.
   VKX_COLD shader_printer(shader_plan& plan, const pass_limits& limits)
       : plan_(plan), code_(plan.traced()), layout_(plan.layout()), limits_(limits), uses_(code_.types()) {
+    if (plan.frame != nullptr) frame_ = plan.frame->print(*plan.frame, plan);
+    uses_ = uses_ | frame_.uses;
     for (std::size_t step = 0; step < plan.steps.size(); ++step) {
       functions_ += compute_function(step);
       if (plan.steps[step]->fold != nullptr) add_fold(*plan.steps[step]->fold);
@@ -27,8 +29,16 @@ class shader_printer {
   }
 
   VKX_COLD shader_source source() const {
-    return {join({preamble(), operand_functions(), "\n", folds_ > 0 ? lane_functions(shuffles()) : "",
-                  functions_, "\nvoid main() {\n", find_row(), find_starts(), find_column(), steps(), "}\n"}),
+    const std::string start = join(
+        {preamble(), operand_functions(), "\n", folds_ > 0 ? lane_functions(shuffles()) : "", functions_});
+    const std::string for_quad = join({find_starts(), find_column(), steps(), "}\n"});
+    if (plan_.frame == nullptr) return {join({start, "\nvoid main() {\n", find_row(), for_quad}), uses_};
+    return {join({start,
+                  fill("\nvoid finish(int row, int quad, $word given[4]) {\n  int row_length = "
+                       "int(argument($row_length));\n",
+                       {{"word", words_type(plan_.frame->value->element_bytes())},
+                        {"row_length", argument_layout::row_length}}),
+                  for_quad, frame_.text}),
             uses_};
   }
 
@@ -48,16 +58,20 @@ class shader_printer {
 
   /// The operand that is one of the program's inputs.
   int operand_for(int input) const {
-    return input < plan_.row_values() ? input : input - plan_.row_values() + outputs();
+    return input < plan_.given_inputs() ? input : input - plan_.given_inputs() + outputs();
   }
-  int program_inputs() const { return plan_.row_values() + static_cast<int>(plan_.inputs.size()); }
+  int program_inputs() const { return plan_.given_inputs() + static_cast<int>(plan_.inputs.size()); }
+  bool is_framed(int input) const { return input == 0 && plan_.frame != nullptr; }
   /// Each step but the last has one output.
   int outputs_end(int step) const { return step < plan_.row_values() ? step + 1 : outputs(); }
 
   VKX_COLD std::string compute_function(std::size_t step) const {
     small_vector<int> input_bytes;
     for (int input = 0; input < program_inputs(); ++input)
-      input_bytes.push_back(reads(step, input) ? operand(operand_for(input)).element_bytes() : 0);
+      input_bytes.push_back(
+          !reads(step, input)
+              ? 0
+              : (is_framed(input) ? *plan_.frame->value : operand(operand_for(input))).element_bytes());
     small_vector<int> output_bytes(step, 0);
     for (const view* output : plan_.steps[step]->outputs)
       output_bytes.push_back(output->memory ? output->element_bytes() : 0);
@@ -171,7 +185,8 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
     return source;
   }
 
-  /// From the invocation to its row and its quad there. One that has none may still owe its team a barrier.
+  /// From the invocation to its row and its quad there. One that has none may still owe its team a barrier,
+  /// and then takes the first row.
   VKX_COLD std::string find_row() const {
     return fill(
         R"(  int own = $own, index = is_flat ? int(gl_GlobalInvocationID.x) : workgroup() * int(gl_WorkGroupSize.x) + own;
@@ -189,6 +204,7 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
   }
   bool is_idle = (team > 0 || outer_axes > 0) && row >= argument($rows) || turns == 0 && quad >= quads;
   if (is_idle && team <= 1) return;
+  if (turns > 0 && is_idle) row = 0;
 )",
         {{"own", folds_ > 0 ? "lane()" : "int(gl_LocalInvocationID.x)"},
          {"row_length", argument_layout::row_length},
@@ -199,12 +215,11 @@ ivec4 offsets(int at, int stride, int last) { return at + stride * min(ivec4(0, 
          {"tile_rows", tile_rows}});
   }
 
-  /// The offset of the row's `start` in each operand. An idle member of a team takes the first row.
+  /// The offset of the row's `start` in each operand.
   VKX_COLD std::string find_starts() const {
     const int all = layout_.operands;
     return fill(
-        R"(  if (turns > 0 && is_idle) row = 0;
-$starts  for (int axis = 0; axis < outer_axes; ++axis) {
+        R"($starts  for (int axis = 0; axis < outer_axes; ++axis) {
     int base = $first_axis + axis * $words_an_axis, extent = int(argument(base));
     int outer = axis + 1 < outer_axes ? divide(row, extent, argument(base + 1)) : 0;
     int along = row - outer * extent;
@@ -260,6 +275,11 @@ $steps    row = outer;
       const int k = operand_for(input);
       const int first = std::exchange(indices, indices + static_cast<int>(gathers_of(operand(k)).size()));
       if (!reads(static_cast<std::size_t>(step), input)) continue;
+      if (is_framed(input)) {
+        arguments += ", given[$i]";
+        rotations += " given[0] = given[1], given[1] = given[2], given[2] = given[3];";
+        continue;
+      }
       arguments += join({", x", k, k < outputs() ? "[0]" : "[$i]"});
       if (k < outputs()) continue;
       rotations += each(k, k + 1, rotation);
@@ -327,6 +347,7 @@ $hand_on  }
   argument_layout layout_;
   pass_limits limits_;
   shader_types uses_;
+  shader_source frame_;
   std::string functions_;
   int folds_ = 0;
 };

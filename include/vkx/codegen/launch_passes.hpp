@@ -64,6 +64,11 @@ bool run_in_passes(backend& executor, launch_list steps, const shader_features& 
     const std::optional<pass> rows = row_pass(shader, limits);
     return rows && run(*rows);
   }
+  if (shader.frame != nullptr) {
+    if (!shader.gathers.empty() || limits.bundles(shader)) return false;
+    const std::optional<pass> whole = shader.frame->whole_pass(*shader.frame, shader);
+    return whole && limits.binds_whole_axes(*whole) && run(*whole);
+  }
   const launch& work = *steps[0];
   if (!limits.binds_tables(shader)) return false;
   const int room = limits.operand_bindings(shader);

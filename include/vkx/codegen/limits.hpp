@@ -72,6 +72,19 @@ struct pass_limits {
     return bytes <= max_binding_bytes;
   }
 
+  /// Whether cutting the other axes can make a pass fit.
+  bool binds_whole_axes(const pass& work) const {
+    for (std::size_t i = 0; i < work.plan.operands.size(); ++i) {
+      std::int64_t spread = 1;
+      for (int axis = 0; axis < work.plan.rank(); ++axis)
+        spread += work.may_cut(axis) ? 0 : std::abs(work.spread(i, axis));
+      if (spread * work.plan.operands[i].elements->element_bytes() + 2 * binding_alignment >
+          max_binding_bytes)
+        return false;
+    }
+    return true;
+  }
+
   bool binds(const pass& work) const {
     const int bundled_from = first_bundled(work.plan);
     std::int64_t bundle_bytes = 0;
@@ -102,7 +115,8 @@ VKX_COLD int widest_axis(const pass& work) {
   std::int64_t most = -1;
   for (std::size_t i = 0; i < work.plan.operands.size(); ++i) {
     const walk::operand& operand = work.plan.operands[i];
-    for (int axis = 0; axis < (work.keeps_rows_whole ? work.plan.rank() - 1 : work.plan.rank() + 1); ++axis) {
+    for (int axis = 0; axis <= work.plan.rank(); ++axis) {
+      if (!work.may_cut(axis)) continue;
       std::int64_t spread = std::abs(work.spread(i, axis));
       std::size_t next = operand.first_gather;
       for (const gather_term& each : gathers_of(*operand.elements)) {
@@ -118,11 +132,19 @@ VKX_COLD int widest_axis(const pass& work) {
   return widest;
 }
 
+VKX_COLD int longest_axis(const pass& work) {
+  int longest = -1;
+  for (int axis = 0; axis < work.plan.rank(); ++axis) {
+    if (work.may_cut(axis) && (longest < 0 || work.plan.extents[axis] > work.plan.extents[longest]))
+      longest = axis;
+  }
+  return longest;
+}
+
 /// `first` and `second` are copies of a pass that is too large, and become its halves.
 VKX_COLD void halve(const pass& work, bool binds, pass& first, pass& second) {
   const shape& extents = work.plan.extents;
-  const auto* const longest = std::max_element(extents.begin(), extents.end() - (work.keeps_rows_whole ? 1 : 0));
-  const int axis = binds ? static_cast<int>(longest - extents.begin()) : widest_axis(work);
+  const int axis = binds ? longest_axis(work) : widest_axis(work);
   if (axis == work.plan.rank()) {
     first.steps /= 2;
     second.steps -= first.steps;

@@ -25,7 +25,9 @@ struct pass {
   bool is_tiled = false;
   /// Whether quads start where those of the first output do in memory, and not where its rows do.
   bool is_skewed = false;
-  bool keeps_rows_whole = false;
+  unsigned whole_axes = 0;  ///< A bit for each axis that must not be cut.
+  /// How many of its elements take as long as one of a cheap formula.
+  std::int64_t discount = 1;
 
   std::int64_t row_length() const { return plan.extents[plan.rank() - 1]; }
   std::int64_t rows() const { return plan.size() / row_length(); }
@@ -37,7 +39,8 @@ struct pass {
     return rows() * (team > 0 ? team : row_quads());
   }
   /// How many it computes, the idle places of its quads included.
-  std::int64_t elements() const { return std::max(4 * invocations(), plan.size() * steps); }
+  std::int64_t elements() const { return std::max(4 * invocations(), plan.size() * steps) / discount; }
+  bool may_cut(int axis) const { return (whole_axes >> axis & 1) == 0; }
   std::int64_t step_stride(std::size_t operand) const {
     return step_strides.empty() ? 0 : step_strides[operand];
   }

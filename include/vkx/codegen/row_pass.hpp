@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 #include <optional>
 
 #include "vkx/codegen/fold_passes.hpp"
@@ -28,12 +27,8 @@ VKX_OUTLINE std::optional<pass> row_pass(const shader_plan& shader, const pass_l
   if (!shader.gathers.empty() || limits.bundles(shader) || limits.ops > most_ops) return {};
   pass whole{plan_walk(shader.last_step().space.extents, shader.outputs, shader.inputs)};
   if (!folds_rows(shader, whole.plan) || whole.row_quads() > fold_steps * usual_workgroup) return {};
-  for (std::size_t i = 0; i < whole.plan.operands.size(); ++i) {
-    const std::int64_t row_bytes =
-        whole.spread(i, whole.plan.rank() - 1) * whole.plan.operands[i].elements->element_bytes();
-    if (std::abs(row_bytes) > limits.max_binding_bytes / 2) return {};
-  }
-  whole.keeps_rows_whole = true;
+  whole.whole_axes = 1U << (whole.plan.rank() - 1);
+  if (!limits.binds_whole_axes(whole)) return {};
   // On a GPU, few quads each keep the rows that are under way within its caches.
   const std::int64_t most_each = shader.device.wanted_invocations > 1 ? 4 : 16;
   whole.team = team_for(whole.row_quads(), quads_each(whole.plan, shader.device, 1, most_each),

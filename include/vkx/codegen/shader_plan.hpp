@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "vkx/codegen/frame.hpp"
 #include "vkx/codegen/program.hpp"
 #include "vkx/core/describe.hpp"
 #include "vkx/core/shader_job.hpp"
@@ -16,8 +17,8 @@ namespace vkx::detail {
 /// compiled shader serves every size, offset and stride.
 enum class access : std::uint32_t { aligned, repeated, strided };
 
-inline constexpr int pushed_words = 32;  // the most that every device allows
-inline constexpr int spilled_words = 4096;            // likewise, for a uniform buffer
+inline constexpr int pushed_words = 32;     // the most that every device allows
+inline constexpr int spilled_words = 4096;  // likewise, for a uniform buffer
 
 /// The place of each 32-bit argument. Operands are numbered as in a walk.
 struct argument_layout {
@@ -32,7 +33,7 @@ struct argument_layout {
   int scalar_words;
   int position_inputs;
   int gathers;  ///< The last operands are their indices.
-  bool folds;  ///< Whether it is one reduction, which may step along an outer axis.
+  bool folds;   ///< Whether it is one reduction, which may step along an outer axis.
 
   int first_gather() const { return operands - gathers; }
   int offset(int operand) const { return first_scalar + scalar_words + operand; }
@@ -67,7 +68,9 @@ class shader_plan {
   using list = stack_vector<T, 32>;
 
  public:
-  shader_plan(launch_list given, const shader_features& target) : steps(given), device(target) {
+  shader_plan(launch_list given, const shader_features& target)
+      : steps(given), device(target), frame(given[0]->frame) {
+    if (frame != nullptr) inputs.append(frame->sources.data(), frame->sources.size());
     for (const launch* step : steps) {
       for (const view* output : step->outputs) {
         if (output->memory) outputs.push_back(output);
@@ -86,6 +89,7 @@ class shader_plan {
 
   const launch_list steps;
   const shader_features& device;
+  const shader_frame* const frame;
   list<const view*> outputs;         ///< Those that have storage.
   list<const view*> inputs;          ///< Each once.
   list<const gather_term*> gathers;  ///< Those of the inputs, in order.
@@ -93,9 +97,11 @@ class shader_plan {
 
   const launch& last_step() const { return *steps[steps.size() - 1]; }
 
-  /// How many reductions hand their result to later steps in a register. Those results are the first outputs,
-  /// and also the program's first inputs.
+  /// How many reductions hand their result to later steps in a register. Those results are the first outputs.
   int row_values() const { return static_cast<int>(steps.size()) - 1; }
+
+  /// The program's first inputs are in registers: those, or what a frame computes.
+  int given_inputs() const { return frame != nullptr ? 1 : row_values(); }
 
   /// The program's input for each of a step's.
   array_ref<const int> inputs_of(std::size_t step) const {
@@ -170,6 +176,11 @@ class shader_plan {
     bytes.clear();
     for (const launch* step : steps) append_key(bytes, *step);
     append(bytes, bytes_of(places_.data(), places_.size()));
+    if (frame != nullptr) {
+      append(bytes, bytes_of(&frame->print, 1));
+      append(bytes, bytes_of(frame->subjects.data(), frame->subjects.size()));
+      for (const view* source : frame->sources) bytes += writes_to(*source) ? 'w' : 'r';
+    }
     if (!has_map_) return;
     append(bytes, bytes_of(traced().code.data(), traced().code.size()));
     for (const auto& words : traced().outputs) append(bytes, bytes_of(words.data(), words.size()));
@@ -202,7 +213,8 @@ class shader_plan {
     for (int value = 0; value < row_values() && value < std::ssize(outputs); ++value) {
       if (input.memory == outputs[value]->memory) return value;
     }
-    int place = row_values();
+    if (frame != nullptr && &input == frame->value) return 0;
+    int place = given_inputs();
     for (const view* known : inputs) {
       if (known == &input || (has_copies && has_same_elements(*known, input))) return place;
       ++place;
@@ -225,7 +237,8 @@ class shader_plan {
 
   static void trace_step(program& code, const launch& work, array_ref<const int> places) {
     if (work.code != nullptr) {
-      return work.code->trace(code, {places, {places.end(), work.scalars.size()}, work.functions.data(), work.code->stages});
+      return work.code->trace(
+          code, {places, {places.end(), work.scalars.size()}, work.functions.data(), work.code->stages});
     }
     small_vector<value_id>& words = code.outputs.push_back({});
     for (int word = 0; 4 * word < work.inputs[0]->element_bytes(); ++word) {
@@ -235,7 +248,8 @@ class shader_plan {
     }
   }
 
-  list<int> places_;  // for each step: the program's input for each of its own, then the first word of each scalar
+  list<int>
+      places_;  // for each step: the program's input for each of its own, then the first word of each scalar
   bool has_map_ = false;
   std::optional<program> traced_;
 };

@@ -25,7 +25,8 @@ VKX_COLD std::string list_ops(const kernel& code) {
   };
   small_vector<tally> ops;
   for_each_op(code, [&](std::string_view name) {
-    if (constexpr std::string_view prefix = "operator"; name.starts_with(prefix)) name.remove_prefix(prefix.size());
+    if (constexpr std::string_view prefix = "operator"; name.starts_with(prefix))
+      name.remove_prefix(prefix.size());
     if (name.empty()) return;
     tally* own = ops.begin();
     while (own != ops.end() && own->name != name) ++own;
@@ -33,7 +34,8 @@ VKX_COLD std::string list_ops(const kernel& code) {
   });
   std::string line;
   for (const tally& op : ops)
-    append_all(line, {line.empty() ? "" : " ", op.name, op.count > 1 ? join({" (", op.count, " times)"}) : ""});
+    append_all(line,
+               {line.empty() ? "" : " ", op.name, op.count > 1 ? join({" (", op.count, " times)"}) : ""});
   return line;
 }
 
@@ -45,12 +47,16 @@ inline const char* method_name(const launch& work) {
 }
 
 /// Such as "float32 sum of [square], [sqrt /]".
-VKX_COLD std::string describe(launch_list steps) {
+VKX_COLD std::string describe(launch_list steps, const char* framed_by = nullptr) {
   std::string words(facts(steps[steps.size() - 1]->outputs[0]->type).name);
   for (const launch* const& step : steps) {
     const std::string ops = step->code != nullptr ? list_ops(*step->code) : "";
     words += &step == steps.begin() ? " " : ", ";
-    if (ops.empty() || step->method != nullptr) append_all(words, {method_name(*step), ops.empty() ? "" : " of "});
+    if (ops.empty() || step->method != nullptr || framed_by != nullptr)
+      append_all(words, {framed_by != nullptr ? framed_by : method_name(*step), ops.empty() ? ""
+                                                                                : step->fold != nullptr
+                                                                                    ? " of "
+                                                                                    : ", then "});
     if (!ops.empty()) append_all(words, {"[", ops, "]"});
   }
   return words;

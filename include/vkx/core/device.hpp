@@ -49,6 +49,8 @@ class backend {
   /// Runs a `launch_list` in one pass over memory, or returns false, having done nothing.
   virtual bool run_together(array_ref<const launch* const> /*steps*/) { return false; }
   virtual void synchronize() {}
+  /// How far apart the elements of one operand may lie in one pass, in bytes.
+  virtual std::int64_t binding_bytes() const { return INT64_MAX; }
   /// Why a run may return false, in Vulkan's words.
   virtual std::string missing_features() const { return {}; }
   /// Its driver, and what it can do, for a bug report.

@@ -12,6 +12,7 @@ namespace vkx::detail {
 class program;
 class shader_runner;
 struct fusion;
+struct shader_frame;
 /// An index into `program::code`.
 using value_id = std::int32_t;
 
@@ -121,6 +122,7 @@ struct launch {
   const kernel* partial_fold = nullptr;
   /// A hint to a CPU kernel that works on part of something large: the elements this far on are wanted next.
   std::int64_t read_ahead = 0;
+  const shader_frame* frame = nullptr;  ///< On a GPU: what computes one of the inputs, in the same shader.
 
   std::size_t operand_count() const { return outputs.size() + inputs.size(); }
   /// The outputs count first.

@@ -37,7 +37,8 @@ inline offset_range binding_window(offset_range elements, int element_bytes) {
 /// The same shader for each of many items, such as the matrices of a batch.
 ///
 /// Its push constants are `int first[4], step[4], count`, and then the `arguments`. Of the `count` items of
-/// one dispatch, item `i` starts at element `first[k] + i * step[k]` of operand `k`.
+/// one dispatch, item `i` starts at element `first[k] + i * step[k]` of operand `k`. The word at offset 124
+/// is the number, in the whole job, of the dispatch's first item.
 struct shader_job {
   struct operand {
     const view* items;  ///< Along its first axis.
@@ -52,11 +53,11 @@ struct shader_job {
   shader_source (*print)(const shader_job&, const shader_features&);
   const void* subject = nullptr;
   std::int64_t items = 0;
-  std::int64_t invocations_each = 1;  ///< The shader may get more in all, and must ignore those.
+  std::int64_t invocations_each = 1;              ///< The shader may get more in all, and must ignore those.
   std::int64_t workgroup_size = usual_workgroup;  ///< Specialization constant 0.
-  array_ref<const operand> operands = {};        ///< At most four.
-  array_ref<const std::int64_t> arguments = {};  ///< At most 23, of 32 bits each.
-  array_ref<const std::int64_t> constants = {};  ///< The specialization constants from 1 on.
+  array_ref<const operand> operands = {};         ///< At most four.
+  array_ref<const std::int64_t> arguments = {};   ///< At most 22, of 32 bits each.
+  array_ref<const std::int64_t> constants = {};   ///< The specialization constants from 1 on.
   /// The least that it must move for an item. By default, the whole item of each operand.
   std::int64_t bytes_each = 0;
 };
@@ -65,6 +66,8 @@ struct shader_job {
 class shader_runner {
  public:
   virtual const shader_features& features() = 0;
+  /// As `backend::run`.
+  virtual bool run(const launch& work) = 0;
   /// Returns false, having done nothing, if the device lacks a type that the shader needs.
   virtual bool dispatch(const shader_job& job) = 0;
 

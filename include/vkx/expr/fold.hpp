@@ -89,17 +89,28 @@ constexpr gradient_rule fold_rule() {
   }
 }
 
+/// The reduction of a formula's values. Real floats are folded in the registers of its loop.
+template <class Op, class Formula>
+constexpr reduce fused_reduction() {
+  using T = typename Formula::value_type;
+  if constexpr (bare_input<Formula>) {
+    return {&reducer_for<Op, T>};
+  } else if constexpr (std::floating_point<T>) {
+    return {&reducer_for<Op, T>, &kernel_of<Formula>, &partial_fold_kernel<Op, Formula>};
+  } else {
+    return {&reducer_for<Op, T>, &kernel_of<Formula>};
+  }
+}
+
 /// `T` needs no widening.
 template <class Op, class T, class E>
 auto fold_as(const E& operand, const reduction_shape& how) {
   const auto source = as_type<T>(operand);
   using formula = typename decltype(source)::formula;
   using inputs = typename decltype(source)::inputs;
-  reduce own{&reducer_for<Op, T>};
-  if constexpr (!bare_input<formula> && std::floating_point<T>)
-    own = {own.fold, &kernel_of<formula>, &partial_fold_kernel<Op, formula>};
   return leaf<typename inputs::template result<T>, folded_formula<T>>(
-      reshaped(reduced(own, forget(source), how.kept, fold_rule<Op, T, inputs>()), how.result));
+      reshaped(reduced(fused_reduction<Op, formula>(), forget(source), how.kept, fold_rule<Op, T, inputs>()),
+               how.result));
 }
 
 }  // namespace vkx::detail

@@ -1,4 +1,5 @@
-// take and roll. Like the other lazy views, each is passed down to the inputs, so it stays in its kernel.
+// take, roll and sliding_window. Like the other lazy views, each is passed down to the inputs, so it stays in
+// its kernel.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include "vkx/expr/creation.hpp"
 #include "vkx/primitives/gather.hpp"
 #include "vkx/primitives/scatter_add.hpp"
+#include "vkx/primitives/window.hpp"
 
 namespace vkx {
 namespace detail {
@@ -63,6 +65,25 @@ auto taken_chain(const Chain& source, const graph_value& indices, std::int64_t n
 }
 
 }  // namespace detail
+
+/// Each run of `size` neighbours along `axis`, as a new last axis. That of a tensor is a tensor, and shares
+/// its storage.
+template <expression E>
+auto sliding_window(const E& source, std::int64_t size, std::int64_t axis) {
+  using namespace detail;
+  const auto& e = as_chain(source);
+  const domain& whole = space_of(e);
+  const int own = checked_axis("sliding_window", axis, source.rank());
+  if constexpr (std::same_as<E, tensor<value_type_t<E>>>) {
+    return E(windows(forget(e), size, own, nullptr));
+  } else {
+    const domain result =
+        checked_domain("sliding_window", window_extents(whole.extents, size, own), whole.device);
+    return view_of_inputs<origin::tensor>(e, result, [&](const graph_value& input) {
+      return windows(broadcast(input, whole), size, own, rule_if_needed<chain_t<const E&>, window_gradient>);
+    });
+  }
+}
 
 /// The elements move `shift` places up `axis`, and those that pass its end come round to its start.
 template <expression E>

@@ -1,6 +1,7 @@
 // Runs the commands of a plan in turn, and frees each temporary after the last one that reads it.
 #pragma once
 
+#include <optional>
 #include <utility>
 
 #include "vkx/core/box.hpp"
@@ -19,10 +20,16 @@ class plan_runner {
         memory_(steps_),
         targets_(targets),
         stand_in_(stand_in) {
-    for (int number = static_cast<int>(steps_.commands.size()); number-- > 0;) {
-      const plan::command& next = steps_.commands[number];
-      next.vertex == none ? store(number) : run_primitive(number);
-      if (!steps_.is_followed(number)) bound_.clear();
+    for (number_ = static_cast<int>(steps_.commands.size()); number_-- > 0;) {
+      const plan::command& next = steps_.commands[number_];
+      if (sequel_) {
+        sequel_.reset();  // the command before has run it
+      } else if (next.vertex == none) {
+        store();
+      } else {
+        run_primitive();
+      }
+      if (!steps_.is_followed(number_)) bound_.clear();
       for (int slot = next.first_freed; slot != none; slot = steps_.slots[slot].next_freed)
         memory_.of_slot[slot] = {};
     }
@@ -52,31 +59,47 @@ class plan_runner {
     return bound_.push_back(box(new bound_launch(executor_for(*planned.space), memory_, planned)))->work;
   }
 
-  void store(int number) {
+  /// The launch of a command that stores elementwise values.
+  launch& bind_with_outputs(int number) {
     const plan::planned_launch& planned = steps_.launches[steps_.commands[number].first_launch];
-    backend& executor = executor_for(*planned.space);
     launch& work = bind(steps_.commands[number].first_launch);
-    const std::size_t given = number == 0 ? targets_.size() : 0;
-    stack_vector<const view*, 16> outputs;
-    outputs.append(targets_.data(), given);
-    for (std::size_t i = given; i < planned.outputs.size(); ++i) {
+    outputs_.clear();
+    if (number == 0) outputs_.append(targets_.data(), targets_.size());
+    for (std::size_t i = outputs_.size(); i < planned.outputs.size(); ++i) {
       graph_value& stored = memory_.of_slot[steps_.terms[planned.outputs[i]].slot];
-      stored = share(work.code == nullptr ? broadcast_view(*work.inputs[0], work.space)
-                                          : allocate_view(executor, work.space, work.code->output_types[i]));
-      outputs.push_back(stored.get());
+      stored = share(work.code == nullptr
+                         ? broadcast_view(*work.inputs[0], work.space)
+                         : allocate_view(executor_for(work.space), work.space, work.code->output_types[i]));
+      outputs_.push_back(stored.get());
     }
-    work.outputs = outputs;
-    if (work.code != nullptr || given > 0) queue_.run(executor, work, false, given == 0);
+    work.outputs = outputs_;
+    return work;
   }
 
-  void run_primitive(int number) {
-    const plan::command& own = steps_.commands[number];
+  void store() {
+    const launch& work = bind_with_outputs(number_);
+    const bool has_targets = number_ == 0 && !targets_.empty();
+    if (work.code != nullptr || has_targets) queue_.run(executor_for(work.space), work, false, !has_targets);
+  }
+
+  static const sequel* offer_sequel(void* runner, dtype type) {
+    plan_runner& own = *static_cast<plan_runner*>(runner);
+    if (!own.steps_.has_sequel(own.number_)) return nullptr;
+    const merged_graph::vertex& source = own.steps_.graph.vertices[own.steps_.commands[own.number_].vertex];
+    const graph_value& value = own.memory_.of_slot[source.first_slot] =
+        share(discarded_output(source.source->space, type));
+    return &own.sequel_.emplace(sequel{own.bind_with_outputs(own.number_ - 1), value.get()});
+  }
+
+  void run_primitive() {
+    const plan::command& own = steps_.commands[number_];
     const node& source = steps_.node_of(own.vertex);
     stack_vector<const launch*, 4> operands;
     for (int i = 0; i < std::ssize(source.inputs); ++i) operands.push_back(&bind(own.first_launch + i));
-    step turn{executor_for(source.space), source.space, operands, queue_, steps_.is_followed(number)};
+    step turn{executor_for(source.space),  source.space, operands,    queue_,
+              steps_.is_followed(number_), this,         offer_sequel};
     source.kind.run(source, turn);
-    for (int output = 0; output < source.output_count; ++output) {
+    for (int output = 0; output < source.output_count && !sequel_; ++output) {
       const int slot = steps_.graph.vertices[own.vertex].first_slot + output;
       if (steps_.slots[slot].is_stored) memory_.of_slot[slot] = share(std::move(turn.results[output]));
     }
@@ -88,6 +111,9 @@ class plan_runner {
   backend* stand_in_;
   small_vector<box<bound_launch>> bound_;  // those that have not run yet, or only in part
   row_fusion queue_;
+  int number_ = 0;  // of the command whose turn it is
+  stack_vector<const view*, 16> outputs_;
+  std::optional<sequel> sequel_;
 };
 
 }  // namespace planning

@@ -73,7 +73,8 @@ class plan {
   stack_vector<slot, 32> slots;
 
   /// If there is a `destination`, the last command computes all the roots over it.
-  plan(array_ref<const graph_value> roots, const domain* destination) : graph(roots) {
+  plan(array_ref<const graph_value> roots, const domain* destination)
+      : graph(roots), has_destination_(destination != nullptr) {
     slots.resize(graph.owners.size());
     if (destination != nullptr) open_store(*destination);
     for (const int root : graph.roots) {
@@ -100,6 +101,21 @@ class plan {
       return false;
     const planned_launch& later = launches[next.first_launch];
     return !later.has_views && is_same(*later.space, *launches[commands[number].first_launch].space);
+  }
+
+  /// Whether the command after a primitive's is the only one to read its result, and does so element for
+  /// element.
+  bool has_sequel(int number) const {
+    const int result = graph.vertices[commands[number].vertex].first_slot;
+    if (number == 0 || commands[number - 1].vertex != none || slots[result].last_reader != number - 1)
+      return false;
+    const planned_launch& next = launches[commands[number - 1].first_launch];
+    for (int at = slots[result].newest_term; at != none; at = terms[at].earlier) {
+      if (terms[at].context != next.context) return false;
+    }
+    // A command without a kernel only names a view, unless it is the one that writes the destination.
+    return is_same(*next.space, node_of(commands[number].vertex).space) &&
+           (next.first_stage != none || (number == 1 && has_destination_));
   }
 
  private:
@@ -294,6 +310,8 @@ class plan {
     const int under = term_for(inputs[0], where);
     terms[at].same_as = under;
   }
+
+  bool has_destination_;
 };
 
 }  // namespace vkx::detail::planning

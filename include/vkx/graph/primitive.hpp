@@ -28,6 +28,13 @@ enum class node_role : std::uint8_t {
 
 class row_fusion;
 
+/// The elementwise launch that is the only user of a node's result, with its outputs. They may overlap any
+/// input.
+struct sequel {
+  launch work;
+  const view* value;  ///< Stands for that result among the inputs, and has no storage.
+};
+
 /// One node's turn in an evaluation.
 struct step {
   backend& executor;
@@ -35,10 +42,16 @@ struct step {
   array_ref<const launch* const> operands;  ///< Each computes one input, once it is given an output.
   row_fusion& queue;
   bool is_followed;
+  void* planner;
+  const sequel* (*offer)(void* planner, dtype type);
   small_vector<view> results = {};
 
   /// An input in memory. It may have any strides.
   view input(std::size_t i) const;
+
+  /// For a primitive with one result, of that type. If there is a sequel, the primitive must run it, and
+  /// leaves no result.
+  const sequel* claim_sequel(dtype type) const { return offer(planner, type); }
 
   /// Runs a launch with new outputs, perhaps together with the next command.
   void submit(const launch& work) const;

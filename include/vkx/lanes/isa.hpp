@@ -54,6 +54,12 @@ inline namespace VKX_ISA {
 /// needs it if it computes, and may have only tensors for arguments.
 struct instruction_set;
 
+#if VKX_REGISTER_BYTES == 64 || defined(__aarch64__)
+inline constexpr int vector_registers = 32;
+#else
+inline constexpr int vector_registers = 16;
+#endif
+
 /// Hides a floating-point value's origin, so that the compiler cannot contract or reassociate across it.
 template <class Register>
 VKX_INLINE Register opaque(Register x) {

@@ -18,6 +18,8 @@ inline namespace VKX_ISA {
 
 template <int ElementBytes>
 using host_family = single_family;
+template <int ElementBytes>
+using register_family = single_family;
 
 #else
 
@@ -247,6 +249,10 @@ struct simd_family : host_traits {
 /// two independent chains to overlap; more would spill.
 template <int ElementBytes>
 using host_family = simd_family<2 * VKX_REGISTER_BYTES / (ElementBytes <= 4 ? 4 : 8)>;
+
+/// One register a value, for a loop that has chains enough of its own.
+template <int ElementBytes>
+using register_family = simd_family<VKX_REGISTER_BYTES / ElementBytes>;
 
 #endif
 

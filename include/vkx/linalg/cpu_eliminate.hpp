@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-#include "vkx/cpu/in_memory.hpp"
+#include "vkx/cpu/multiply_panel.hpp"
 #include "vkx/linalg/steps.hpp"
 
 namespace vkx::detail {
@@ -73,17 +73,40 @@ class band {
   }
 
   /// target -= multipliers * band, for `rows` rows.
-  void subtract_from(row_major<T> target, row_major<T> multipliers, std::int64_t rows) {
-    std::int64_t row = 0;
-    for (; row + tile_rows <= rows; row += tile_rows)
-      subtract_tiles<tile_rows>(target.from(row, 0), multipliers.from(row, 0));
-    for (; row < rows; ++row) subtract_tiles<1>(target.from(row, 0), multipliers.from(row, 0));
+  VKX_FLATTEN void subtract_from(row_major<T> target, row_major<T> multipliers, std::int64_t rows) {
+    using kernel = panel_kernel<T>;
+    constexpr std::int64_t bytes = sizeof(T);
+    // An odd number of vectors, so that the rows spread over the cache.
+    constexpr std::int64_t pitch = band_size + kernel::width;
+    alignas(64) std::array<std::byte, band_size * pitch * bytes> packed;
+    for (std::int64_t column = 0; column < columns_; column += width) {
+      for (std::int64_t k = 0; k < depth_; ++k)
+        memory::store(packed.data(), k * pitch + column, -strip(column)[k]);
+    }
+    const std::int64_t whole = columns_ / kernel::width * kernel::width;
+    for (std::int64_t row = 0; row < rows; row += kernel::strip_rows) {
+      const std::int64_t height = std::min<std::int64_t>(kernel::strip_rows, rows - row);
+      const auto multiply = [&](std::int64_t column, std::int64_t vectors, row_major<T> result) {
+        kernel::by_vectors.begin()[vectors - 1](
+            {reinterpret_cast<const std::byte*>(multipliers.at(row)), multipliers.pitch * bytes, bytes,
+             packed.data() + column * bytes, pitch * bytes, reinterpret_cast<std::byte*>(result.first),
+             result.pitch * bytes, height, depth_, panel_product::landing::resume});
+      };
+      for_each_panel(whole, kernel::width, [&](std::int64_t column, std::int64_t vectors) {
+        multiply(column, vectors, target.from(row, column));
+      });
+      if (whole == columns_) continue;
+      std::array<T, kernel::strip_rows * kernel::width> padded{};
+      const row_major<T> rest{padded.data(), kernel::width};
+      for (std::int64_t i = 0; i < height; ++i)
+        std::copy_n(target.at(row + i, whole), columns_ - whole, rest.at(i));
+      multiply(whole, 1, rest);
+      for (std::int64_t i = 0; i < height; ++i)
+        std::copy_n(rest.at(i), columns_ - whole, target.at(row + i, whole));
+    }
   }
 
  private:
-  /// As many as leave registers for one row of the band and one multiplier.
-  static constexpr std::int64_t tile_rows = !complex_element<T> ? 6 : sizeof(T) == 8 ? 5 : 2;
-
   V* strip(std::int64_t column) { return strips_.data() + column / width * band_size; }
 
   /// Takes row `k` out of the rows [first, end) of one strip.
@@ -93,30 +116,6 @@ class band {
     V solved = own[k];
     for (std::int64_t i = first; i < end; ++i)
       own[i] = lu_step::less_product(own[i], memory::repeat(*square.at(i, k)), solved);
-  }
-
-  template <std::int64_t Rows>
-  VKX_FLAT_OUTLINE void subtract_tiles(row_major<T> target, row_major<T> multipliers) {
-    for (std::int64_t column = 0; column < columns_; column += width) {
-      std::array<V, Rows> tile;
-      VKX_UNROLL
-      for (std::int64_t i = 0; i < Rows; ++i) {
-        tile.begin()[i] = memory::load_some(target.at(i, column), columns_ - column);
-        prefetch(target.at(i, column), Rows * target.pitch * std::int64_t{sizeof(T)});
-      }
-      const V* const own = strip(column);
-      for (std::int64_t k = 0; k < depth_; ++k) {
-        V solved = own[k];
-        VKX_UNROLL
-        for (std::int64_t i = 0; i < Rows; ++i) {
-          tile.begin()[i] =
-              lu_step::less_product(tile.begin()[i], memory::repeat(*multipliers.at(i, k)), solved);
-        }
-      }
-      VKX_UNROLL
-      for (std::int64_t i = 0; i < Rows; ++i)
-        memory::store_some(target.at(i, column), columns_ - column, tile.begin()[i]);
-    }
   }
 
   row_major<T> home_;

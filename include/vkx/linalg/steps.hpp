@@ -34,12 +34,7 @@ VKX_INLINE V usable(const V& pivot) {
 /// c - a b. Negating `b` costs nothing, but g++ would negate a repeated `a` before it repeats it.
 template <class V>
 VKX_INLINE V less_product(const V& c, const V& a, const V& b) {
-  if constexpr (real_lanes<V>) {
-    return multiply_add(a, -b, c);
-  } else {
-    return {multiply_add(a.im, b.im, multiply_add(a.re, -b.re, c.re)),
-            multiply_add(a.im, -b.re, multiply_add(a.re, -b.im, c.im))};
-  }
+  return math::plus_product(c, a, -b);
 }
 
 /// The signed product of the pivots that are not zero, as `mantissa * 2^floor(exponent)`, so that it cannot

@@ -117,6 +117,19 @@ VKX_INLINE V multiply(const V& a, const like<V>& b) {
   return a * b;
 }
 
+/// c + a b, as a step of a long sum: nothing is done about overflow, and integers wrap.
+template <class V>
+VKX_INLINE V plus_product(const V& c, const V& a, const V& b) {
+  if constexpr (real_lanes<V>) {
+    return multiply_add(a, b, c);
+  } else if constexpr (lanes<V>) {
+    return c + a * b;
+  } else {
+    return {multiply_add(a.im, -b.im, multiply_add(a.re, b.re, c.re)),
+            multiply_add(a.im, b.re, multiply_add(a.re, b.im, c.im))};
+  }
+}
+
 /// Each part by `quotient`, whose limits apply.
 template <real_lanes V>
 VKX_INLINE complex<V> quotient(const complex<V>& z, const V& x) {

@@ -72,10 +72,12 @@ VKX_COLD void fall_back_to_cpu(backend& executor, const launch& work) {
     for (const gather_term& each : gathers_of(*input)) looks_up = looks_up || !each.wraps();
   }
   const std::string features = executor.missing_features();
+  const char* const limit = looks_up           ? "a maxStorageBufferRange that spans the operand of take"
+                            : features.empty() ? "the limits that its operands need"
+                                               : "";
   log_line({work.method != nullptr ? work.method->name : "a kernel", " of shape ", work.space.extents,
             " falls back to the CPU: '", executor.name(), "' lacks ", features,
-            looks_up && !features.empty() ? ", or " : "",
-            looks_up ? "a maxStorageBufferRange that spans the operand of take" : ""});
+            looks_up && !features.empty() ? ", or " : "", limit});
 
   cpu_stand_ins host;
   const view_list inputs(work.inputs, cpu_stand_ins::input);

@@ -13,6 +13,16 @@ namespace vkx::detail {
 
 enum class sparse_format : std::uint8_t { coo, csr };
 
+class pattern;
+struct row_segments;
+using shared_pattern = std::shared_ptr<const pattern>;
+
+/// A matrix pattern's transpose, and for each of its entries the one that it was.
+struct transposition {
+  shared_pattern where;
+  graph_value entries;
+};
+
 /// Canonical places, shared by every tensor with that pattern. The index tensors are made when first wanted.
 class pattern {
  public:
@@ -25,15 +35,19 @@ class pattern {
   const graph_value& indices() const;
   const graph_value& row_offsets() const;
 
+  // Of a matrix.
+  const transposition& transposed() const;
+  const row_segments& segments() const;
+
  private:
   graph_value read_only(const index_list& values, const shape& extents) const;
 
   mutable std::mutex guard_;
   mutable graph_value indices_;
   mutable graph_value offsets_;
+  mutable transposition transposed_;
+  mutable std::shared_ptr<const row_segments> segments_;
 };
-
-using shared_pattern = std::shared_ptr<const pattern>;
 
 }  // namespace vkx::detail
 

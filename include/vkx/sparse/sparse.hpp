@@ -7,6 +7,7 @@
 #include "vkx/autodiff/grad.hpp"
 #include "vkx/expr/nonzero.hpp"
 #include "vkx/sparse/algebra.hpp"
+#include "vkx/sparse/product.hpp"
 #include "vkx/sparse/scatter.hpp"
 
 namespace vkx {

@@ -58,6 +58,14 @@ class sparse_expression : public sparse_base {
     return indices().slice(1);
   }
 
+  /// Of a matrix. The pattern is sorted once, and kept.
+  auto transpose() const {
+    require_matrix("transpose", shape());
+    const auto& [turned, entries] = pattern_->transposed();
+    auto moved = taken_chain(as_chain(values_), entries, 0);
+    return sparse_expression<Format, decltype(moved)>(turned, std::move(moved));
+  }
+
   sparse_tensor<Format, value_type> to(const vkx::device& target) const {
     return {target == device() ? pattern_ : std::make_shared<const pattern>(pattern_->places, target),
             values_.to(target)};

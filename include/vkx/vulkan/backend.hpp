@@ -28,6 +28,8 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
     return context_.can.has_int64 ? "shaderFloat64" : "shaderFloat64 and shaderInt64";
   }
 
+  std::int64_t binding_bytes() const override { return context_.can.passes.max_binding_bytes; }
+
   VKX_COLD std::string details() override {
     const shader_features& has = features();
     const capabilities& can = context_.can;

@@ -25,21 +25,28 @@ class dispatch_recorder {
   std::optional<lease> bad_index;
 
   /// Works out the next dispatch, and returns its specialization constants.
-  const small_vector<std::uint32_t>& prepare(const shader_plan& plan, const pass& work, const pass_limits& limits) {
+  const small_vector<std::uint32_t>& prepare(const shader_plan& plan, const pass& work,
+                                             const pass_limits& limits) {
     next_.prepare(plan, work, limits);
     has_argument_table_ = plan.has_argument_table();
     // Arithmetic counts as if four ops took as long as moving a byte.
-    nanoseconds_ = gpu_.can.nanoseconds_to_move(std::max(work.bytes(), work.elements() * (4 + limits.ops) / 4));
-    if (profile* const notes = profile::active()) profiled_ = notes->run_of(gpu_.can.name, describe(plan.steps), work.bytes());
+    nanoseconds_ =
+        gpu_.can.nanoseconds_to_move(std::max(work.bytes(), work.elements() * (4 + limits.ops) / 4));
+    if (profile* const notes = profile::active())
+      profiled_ = notes->run_of(gpu_.can.name,
+                                describe(plan.steps, plan.frame != nullptr ? plan.frame->name : nullptr),
+                                work.bytes());
     return next_.constants;
   }
 
-  const small_vector<std::uint32_t>& prepare(const shader_job& job, const job_pass& work, const pass_limits& /*limits*/) {
+  const small_vector<std::uint32_t>& prepare(const shader_job& job, const job_pass& work,
+                                             const pass_limits& /*limits*/) {
     next_.prepare(work);
     has_argument_table_ = false;
     nanoseconds_ = gpu_.can.nanoseconds_to_move(work.bytes());
     if (profile* const notes = profile::active())
-      profiled_ = notes->run_of(gpu_.can.name, join({facts(job.operands[0].items->type).name, " ", job.name}), work.bytes());
+      profiled_ = notes->run_of(gpu_.can.name, join({facts(job.operands[0].items->type).name, " ", job.name}),
+                                work.bytes());
     return next_.constants;
   }
 

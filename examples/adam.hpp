@@ -1,14 +1,10 @@
-// The model y = a tanh(w x + b), and an optimiser for it.
+// The Adam optimiser.
 #pragma once
 
 #include <cmath>
 #include <vkx/vkx.hpp>
 
 namespace example {
-
-auto model(const auto& parameters, const auto& x) {
-  return parameters.slice(0) * vkx::tanh(parameters.slice(1) * x + parameters.slice(2));
-}
 
 class adam {
  public:
