@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "vkx/cpu/read_ahead.hpp"
 #include "vkx/products/typed.hpp"
 #include "vkx/sparse/tensor.hpp"
 
@@ -65,8 +66,11 @@ VKX_FLAT_OUTLINE void sum_segments(const segment_task& given) {
   using two_vectors = host_family<sizeof(real_t<T>)>;
   const segment_task work = given;  // no store can change a copy
   if (work.length == 1) {
-    for (std::int64_t segment = work.first; segment < work.end; ++segment)
+    for (std::int64_t segment = work.first; segment < work.end; ++segment) {
+      prefetch(work.columns, work.starts[segment] * std::int64_t{4} + read_ahead_bytes);
+      prefetch(work.values, work.starts[segment] * std::int64_t{sizeof(T)} + read_ahead_bytes);
       sum_segment<T, single_family>(work, segment, 0, 1);
+    }
     return;
   }
   for (std::int64_t segment = work.first; segment < work.end; ++segment) {
