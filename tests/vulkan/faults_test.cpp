@@ -170,9 +170,9 @@ TEST_CASE("a lost device throws at every later use") {
     const auto x = vkx::empty<float>({1 << 20}, dev);
     const std::string first = test::message_of<vkx::device_error>([&] {
       for (int i = 0; i < 12; ++i) {
- x.assign(x.clone());
- dev.synchronize();
-}
+        x.assign(x.clone());
+        dev.synchronize();
+      }
     });
     if (!planned.has_struck) return;
     CHECK_MESSAGE(first.find("is lost") != std::string::npos, first);

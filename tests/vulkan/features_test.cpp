@@ -1,4 +1,5 @@
-// What vkx makes of features and faults that the usual driver lacks. The driver is shown as one that has them.
+// What vkx makes of features and faults that the usual driver lacks. The driver is shown as one that has
+// them.
 #include <algorithm>
 #include <numeric>
 #include <span>
@@ -99,11 +100,13 @@ vkx::device device_in(disguise chosen) {
 TEST_CASE("a device's own float16 conversions are used if they can be exact, and then are") {
   const vkx::device dev = device_in(disguise::exact_float16);
   std::vector<vkx::float16> all;
-  for (int bits = 0; bits < 1 << 16; ++bits) all.push_back(std::bit_cast<vkx::float16>(static_cast<std::uint16_t>(bits)));
+  for (int bits = 0; bits < 1 << 16; ++bits)
+    all.push_back(std::bit_cast<vkx::float16>(static_cast<std::uint16_t>(bits)));
   // These give ties, results that overflow, and subnormal ones.
   for (const float factor : {1.0F, 0.5F, 1.5F, 0x1.002p0F}) {
     const auto on = [&](const vkx::device& where) {
-      return test::values_of(vkx::eval(vkx::cast<vkx::float16>(vkx::cast<float>(vkx::from_host(all, where)) * factor)));
+      return test::values_of(
+          vkx::eval(vkx::cast<vkx::float16>(vkx::cast<float>(vkx::from_host(all, where)) * factor)));
     };
     CHECK((on(dev) == on(vkx::cpu())));
   }

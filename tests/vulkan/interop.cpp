@@ -45,7 +45,8 @@ class application {
     given = {vkx::detail::vulkan::open_loader(), instance.handle, VK_API_VERSION_1_2,
              instance.physical_devices().at(0)};
     given.features.timeline_semaphore = true;
-    given.queue_family = vkx::detail::vulkan::compute_families(given.physical_device, instance.calls).at(0).index;
+    given.queue_family =
+        vkx::detail::vulkan::compute_families(given.physical_device, instance.calls).at(0).index;
     const float priority = 1;
     const own_vk::DeviceQueueCreateInfo queue{
         .queueFamilyIndex = given.queue_family, .queueCount = 1, .pQueuePriorities = &priority};

@@ -8,7 +8,8 @@
 namespace {
 
 constexpr VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-constexpr VkMemoryPropertyFlags visible = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+constexpr VkMemoryPropertyFlags visible =
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 constexpr VkMemoryPropertyFlags cached = visible | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
 enum heap : std::uint32_t { card, host, window };
 constexpr VkDeviceSize mebibyte = 1 << 20;
@@ -30,7 +31,8 @@ struct shown_memory {
 test::entry_point other_heaps(std::string_view name, test::entry_point next) {
   HOOK(vkGetPhysicalDeviceMemoryProperties, [](auto call, auto physical, auto* memory) {
     call(physical, memory);
-    for (shown.real_type = 0; (memory->memoryTypes[shown.real_type].propertyFlags & visible) != visible;) ++shown.real_type;
+    for (shown.real_type = 0; (memory->memoryTypes[shown.real_type].propertyFlags & visible) != visible;)
+      ++shown.real_type;
     memory->memoryHeapCount = 3;
     memory->memoryHeaps[card] = {8192 * mebibyte, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT};
     memory->memoryHeaps[host] = {16384 * mebibyte, 0};

@@ -148,7 +148,8 @@ struct slow_device {
 };
 
 constexpr std::int64_t large = 1 << 20;
-constexpr std::int64_t huge = 8 * large;  // an idle device of any kind gets a command on this many floats at once
+constexpr std::int64_t huge =
+    8 * large;  // an idle device of any kind gets a command on this many floats at once
 
 }  // namespace
 

@@ -86,7 +86,8 @@ TEST_CASE_FIXTURE(bench,
 
 TEST_CASE_FIXTURE(bench, "the minimal device reports each limit that is broken") {
   CHECK_EQ(gpu.can.passes.max_buffers, 4);
-  CHECK_FALSE((gpu.can.has_float64 || gpu.can.has_int64 || gpu.can.shaders.shuffles || gpu.can.shaders.stores_16_bits));
+  CHECK_FALSE((gpu.can.has_float64 || gpu.can.has_int64 || gpu.can.shaders.shuffles ||
+               gpu.can.shaders.stores_16_bits));
   const descriptor_layout too_wide(gpu, 5);
   CHECK(has_reported("maxPerStageDescriptorStorageBuffers"));
 

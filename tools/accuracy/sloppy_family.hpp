@@ -14,8 +14,8 @@
 namespace accuracy {
 
 /// One value a lane. Division and sqrt are 2 ULP off the rounded result, subnormals are flushed, and a
-/// multiply-add is fused as its operands fall, unless the caller has it always fused. An over-long shift throws, and lanes wider than `Real`
-/// do not compile.
+/// multiply-add is fused as its operands fall, unless the caller has it always fused. An over-long shift
+/// throws, and lanes wider than `Real` do not compile.
 template <class Real>
 struct sloppy_family {
   static inline thread_local bool fuses_multiply_add = false;
@@ -82,7 +82,8 @@ struct sloppy_family {
   }
 
   static Real multiply_add(Real a, Real b, Real c) {
-    return fuses_multiply_add || coin(a) != coin(c) ? std::fma(a, b, c) : flushed(exactly<opcode::multiply, Real>(a, b)) + c;
+    return fuses_multiply_add || coin(a) != coin(c) ? std::fma(a, b, c)
+                                                    : flushed(exactly<opcode::multiply, Real>(a, b)) + c;
   }
 
   /// Hardware multiplies by the reciprocal, which may be flushed.

@@ -14,7 +14,9 @@ namespace {
 
 using vkx::tensor;
 
-bool is_near(double value, double expected) { return std::abs(value - expected) <= 1e-6 * std::abs(expected); }
+bool is_near(double value, double expected) {
+  return std::abs(value - expected) <= 1e-6 * std::abs(expected);
+}
 
 struct check {
   const char* name;
@@ -22,8 +24,12 @@ struct check {
 };
 
 constexpr check checks[] = {
-    {"add", [] { return (vkx::arange<float>(5) + 1).to_vector() == std::vector<float>{1, 2, 3, 4, 5}; }},
-    {"divide", [] { return vkx::all(vkx::arange<float>(1, 1000) * 7 / vkx::arange<float>(1, 1000) == 7).item(); }},
+    {"add",
+     [] {
+       return (vkx::arange<float>(5) + 1).to_vector() == std::vector<float>{1, 2, 3, 4, 5};
+     }},
+    {"divide",
+     [] { return vkx::all(vkx::arange<float>(1, 1000) * 7 / vkx::arange<float>(1, 1000) == 7).item(); }},
     {"tanh", [] { return is_near(vkx::tanh(vkx::full<float>({}, 1e-3F)).item(), std::tanh(1e-3F)); }},
     {"sin", [] { return is_near(vkx::sin(vkx::full<float>({}, 1e30F)).item(), std::sin(1e30F)); }},
     {"NaN",
@@ -34,7 +40,10 @@ constexpr check checks[] = {
     {"float16", [] { return vkx::cast<vkx::float16>(vkx::full<float>({}, 0x1.8p-24F)).item() == 0x1p-23F; }},
     {"double", [] { return (vkx::ones<double>({}) / 3).item() == 1.0 / 3; }},
     {"sum", [] { return vkx::sum(vkx::ones<float>({1'000'003})).item() == 1'000'003; }},
-    {"softmax", [] { return vkx::all(vkx::softmax(vkx::ones<float>({3, 4096}), -1) == 1.0F / 4096).item(); }},
+    {"softmax",
+     [] {
+       return vkx::all(vkx::softmax(vkx::ones<float>({3, 4096}), -1) == 1.0F / 4096).item();
+     }},
     {"det", [] { return is_near(vkx::det(vkx::roll(2 * vkx::eye<float>(100), 1, 0)).item(), -0x1p100); }},
 };
 
@@ -57,7 +66,8 @@ double seconds_for(const std::function<void()>& work) {
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < repeats; ++i) work();
     vkx::default_device().synchronize();
-    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats);
+    best = std::min(
+        best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats);
   }
   return best;
 }

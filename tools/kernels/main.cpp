@@ -82,8 +82,10 @@ bool print_table(std::string_view limit) {
     kernel.run();
     const std::vector<compiled_pipeline> pipelines = take_pipelines();
     const summary worst(pipelines);
-    const std::string faults =
-        faults_of(kernel, pipelines, limit.empty() ? figure() : limit == "--goals" ? kernel.goal : kernel.ceiling);
+    const std::string faults = faults_of(kernel, pipelines,
+                                         limit.empty()        ? figure()
+                                         : limit == "--goals" ? kernel.goal
+                                                              : kernel.ceiling);
     std::printf(row, kernel.name, shown(pipelines.size()).c_str(), shown(worst.instructions).c_str(),
                 shown(worst.registers).c_str(), shown(worst.spills).c_str(), shown(worst.scratch).c_str(),
                 shown(worst.occupancy).c_str(), faults.c_str());
@@ -94,7 +96,8 @@ bool print_table(std::string_view limit) {
 
 void print_assembly(std::string_view name) {
   const auto kernel = std::ranges::find(catalogue(), name, &entry::name);
-  if (kernel == catalogue().end()) throw std::invalid_argument("no kernel is named '" + std::string(name) + "'");
+  if (kernel == catalogue().end())
+    throw std::invalid_argument("no kernel is named '" + std::string(name) + "'");
   kernel->run();
   for (const compiled_pipeline& each : take_pipelines()) {
     for (const auto& [statistic, value] : each.statistics)

@@ -24,12 +24,13 @@ bool are_all_same = true;
 template <class Real>
 using word = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
 
-/// Made of bits, so that no arithmetic of the build under test goes into them. Most are near 1, a quarter have any
-/// size within 2^`reach`, and the first are the special values in all pairs.
+/// Made of bits, so that no arithmetic of the build under test goes into them. Most are near 1, a quarter
+/// have any size within 2^`reach`, and the first are the special values in all pairs.
 template <class Real>
 std::vector<Real> operands(unsigned seed, int reach) {
   using limits = std::numeric_limits<Real>;
-  constexpr Real specials[] = {0, -Real{0}, 1, -1, 2, limits::infinity(), -limits::infinity(), limits::quiet_NaN()};
+  constexpr Real specials[] = {
+      0, -Real{0}, 1, -1, 2, limits::infinity(), -limits::infinity(), limits::quiet_NaN()};
   constexpr int point = limits::digits - 1;
   constexpr auto sign_and_fraction = std::bit_cast<word<Real>>(-Real{0}) | ((word<Real>{1} << point) - 1);
   std::mt19937_64 random(seed);
@@ -37,14 +38,16 @@ std::vector<Real> operands(unsigned seed, int reach) {
   for (std::size_t i = 0; i < 64; ++i) values.push_back(specials[seed % 2 == 0 ? i / 8 : i % 8]);
   while (values.size() < count) {
     const int spread = random() % 4 == 0 ? reach : 6;
-    const auto exponent = static_cast<word<Real>>(limits::max_exponent - 1 - spread + random() % (2 * spread + 1));
-    values.push_back(std::bit_cast<Real>(static_cast<word<Real>>((random() & sign_and_fraction) | exponent << point)));
+    const auto exponent =
+        static_cast<word<Real>>(limits::max_exponent - 1 - spread + random() % (2 * spread + 1));
+    values.push_back(
+        std::bit_cast<Real>(static_cast<word<Real>>((random() & sign_and_fraction) | exponent << point)));
   }
   return values;
 }
 
-/// All NaNs count as one. A number whose last bits are worth less than a normal one counts as zero, as a term that
-/// one device flushes may be part of it.
+/// All NaNs count as one. A number whose last bits are worth less than a normal one counts as zero, as a term
+/// that one device flushes may be part of it.
 template <class Real>
 word<Real> bits_of(Real x) {
   constexpr Real least = 4 * std::numeric_limits<Real>::min() / std::numeric_limits<Real>::epsilon();
@@ -66,8 +69,8 @@ void compare(const char* type, const char* op, const results_on<Real>& run) {
     std::size_t differences = 0;
     for (std::size_t i = 0; i < found.size(); ++i) {
       if (bits_of(found[i]) == bits_of(expected[i]) || differences++ > 0) continue;
-      std::cerr << type << ' ' << op << ", result " << i << ": " << std::hexfloat << expected[i] << " on the CPU, but "
-                << found[i] << " on " << dev << '\n';
+      std::cerr << type << ' ' << op << ", result " << i << ": " << std::hexfloat << expected[i]
+                << " on the CPU, but " << found[i] << " on " << dev << '\n';
     }
     if (differences > 1) std::cerr << "  and " << differences - 1 << " more\n";
     are_all_same = are_all_same && differences == 0;
@@ -79,7 +82,9 @@ void compare_real(const char* type) {
   constexpr int reach = std::numeric_limits<Real>::max_exponent - 2;
   const auto check = [&](const char* op, const auto& call) {
     const auto run = [&](const vkx::device& dev) {
-      return call(vkx::from_host(operands<Real>(0, reach), dev), vkx::from_host(operands<Real>(1, reach), dev)).to_vector();
+      return call(vkx::from_host(operands<Real>(0, reach), dev),
+                  vkx::from_host(operands<Real>(1, reach), dev))
+          .to_vector();
     };
     compare<typename decltype(run(vkx::cpu()))::value_type>(type, op, run);
   };
@@ -90,7 +95,8 @@ void compare_real(const char* type) {
       check(row.name, row.call);
     }
   });
-#define CHECK(formula) check(#formula, [](const tensor<Real>& x, [[maybe_unused]] const tensor<Real>& y) { return formula; })
+#define CHECK(formula) \
+  check(#formula, [](const tensor<Real>& x, [[maybe_unused]] const tensor<Real>& y) { return formula; })
   CHECK(x * y + x - y);
   CHECK(floor(x) + round(y));
   CHECK(fmod(x, y));
@@ -109,11 +115,13 @@ void compare_real(const char* type) {
 template <class Real>
 void compare_complex(const char* type) {
   using complex = std::complex<Real>;
-  constexpr int reach = std::numeric_limits<Real>::max_exponent / 5;  // the square of the parts' ratio is normal
+  constexpr int reach =
+      std::numeric_limits<Real>::max_exponent / 5;  // the square of the parts' ratio is normal
   const auto check = [&](const char* op, const auto& call) {
     compare<Real>(type, op, [&](const vkx::device& dev) {
       const auto part = [&](unsigned seed) { return vkx::from_host(operands<Real>(seed, reach), dev); };
-      const tensor<complex> result = call(eval(make_complex(part(0), part(1))), eval(make_complex(part(3), part(2))));
+      const tensor<complex> result =
+          call(eval(make_complex(part(0), part(1))), eval(make_complex(part(3), part(2))));
       std::vector<Real> parts;
       for (const complex each : result.to_vector()) {
         // Beside a NaN, the other part may take that NaN's sign.
@@ -123,7 +131,9 @@ void compare_complex(const char* type) {
       return parts;
     });
   };
-#define CHECK(formula) check(#formula, [](const tensor<complex>& z, [[maybe_unused]] const tensor<complex>& w) { return formula; });
+#define CHECK(formula) \
+  check(#formula,      \
+        [](const tensor<complex>& z, [[maybe_unused]] const tensor<complex>& w) { return formula; });
 #define CHECK_FUNCTION(name) CHECK(name(z))
   // clang-format off
   CHECK(z * w) CHECK(z / w) CHECK(pow(z, w)) CHECK(make_complex(abs(z), angle(z)))

@@ -24,8 +24,13 @@ inline constexpr std::array<const char*, Body::uses.ops> op_names_of = [] {
 inline namespace VKX_ISA {
 
 template <class Body>
-inline constexpr kernel cpu_kernel_for{loop_port<Body>::family::width, cpu_loop<Body>, nullptr,
-                                       invariant_inputs_of<Body>, Body::uses.widest_bytes, {}, op_names_of<Body>};
+inline constexpr kernel cpu_kernel_for{loop_port<Body>::family::width,
+                                       cpu_loop<Body>,
+                                       nullptr,
+                                       invariant_inputs_of<Body>,
+                                       Body::uses.widest_bytes,
+                                       {},
+                                       op_names_of<Body>};
 
 template <class Body>
 inline constexpr kernel kernel_for{

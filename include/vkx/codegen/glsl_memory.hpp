@@ -38,27 +38,30 @@ constexpr element_access quad_access(int bytes) {
   switch (bytes) {
     case 1:
       return {"uint",
-          "uint q = quads$k[n]; return uint[4](q & 0xffu, q >> 8 & 0xffu, q >> 16 & 0xffu, q >> 24);",
-          "quads$k[n] = x[0] & 0xffu | (x[1] & 0xffu) << 8 | (x[2] & 0xffu) << 16 | x[3] << 24;"};
+              "uint q = quads$k[n]; return uint[4](q & 0xffu, q >> 8 & 0xffu, q >> 16 & 0xffu, q >> 24);",
+              "quads$k[n] = x[0] & 0xffu | (x[1] & 0xffu) << 8 | (x[2] & 0xffu) << 16 | x[3] << 24;"};
     case 2:
       return {"uvec2",
-          "uvec2 q = quads$k[n]; return uint[4](q.x & 0xffffu, q.x >> 16, q.y & 0xffffu, q.y >> 16);",
-          "quads$k[n] = uvec2(x[0] & 0xffffu | x[1] << 16, x[2] & 0xffffu | x[3] << 16);"};
+              "uvec2 q = quads$k[n]; return uint[4](q.x & 0xffffu, q.x >> 16, q.y & 0xffffu, q.y >> 16);",
+              "quads$k[n] = uvec2(x[0] & 0xffffu | x[1] << 16, x[2] & 0xffffu | x[3] << 16);"};
     case 4:
       return {"uvec4", "uvec4 q = quads$k[n]; return uint[4](q.x, q.y, q.z, q.w);",
               "quads$k[n] = uvec4(x[0], x[1], x[2], x[3]);"};
     case 8:
       return {"uvec4",
-          "uvec4 q = quads$k[2 * n], r = quads$k[2 * n + 1]; return uvec2[4](q.xy, q.zw, r.xy, r.zw);",
-          "quads$k[2 * n] = uvec4(x[0], x[1]); quads$k[2 * n + 1] = uvec4(x[2], x[3]);"};
+              "uvec4 q = quads$k[2 * n], r = quads$k[2 * n + 1]; return uvec2[4](q.xy, q.zw, r.xy, r.zw);",
+              "quads$k[2 * n] = uvec4(x[0], x[1]); quads$k[2 * n + 1] = uvec4(x[2], x[3]);"};
     default:
-      return {"uvec4", "return uvec4[4](quads$k[4 * n], quads$k[4 * n + 1], quads$k[4 * n + 2], quads$k[4 * n + 3]);",
-              "quads$k[4 * n] = x[0]; quads$k[4 * n + 1] = x[1]; quads$k[4 * n + 2] = x[2]; quads$k[4 * n + 3] = x[3];"};
+      return {"uvec4",
+              "return uvec4[4](quads$k[4 * n], quads$k[4 * n + 1], quads$k[4 * n + 2], quads$k[4 * n + 3]);",
+              "quads$k[4 * n] = x[0]; quads$k[4 * n + 1] = x[1]; quads$k[4 * n + 2] = x[2]; quads$k[4 * n + "
+              "3] = x[3];"};
   }
 }
 
 /// `qualifier` is "readonly " or nothing.
-VKX_COLD std::string buffer_declarations(int operand, int binding, int bytes, std::string_view qualifier, const shader_features& device) {
+VKX_COLD std::string buffer_declarations(int operand, int binding, int bytes, std::string_view qualifier,
+                                         const shader_features& device) {
   return fill(R"(layout(binding = $binding) ${access}buffer Singles$k { $single singles$k[]; };
 layout(binding = $binding) ${access}buffer Quads$k { $quad quads$k[]; };
 )",

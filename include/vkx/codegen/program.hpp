@@ -90,7 +90,8 @@ class program {
   VKX_COLD shader_types types() const {
     shader_types used;
     for (const instruction& step : code) {
-      used = used | shader_types{step.type == dtype::float64, step.type == dtype::int64 || step.type == dtype::uint64,
+      used = used | shader_types{step.type == dtype::float64,
+                                 step.type == dtype::int64 || step.type == dtype::uint64,
                                  step.op == opcode::from_float16 || step.op == opcode::to_float16};
     }
     return used;

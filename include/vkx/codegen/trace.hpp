@@ -30,7 +30,8 @@ struct if_device {
   operator bool() const { return recorded_features().*Feature; }
 };
 
-/// The part of a `trace_port` that has no types. For as long as it lives, this thread records into its program.
+/// The part of a `trace_port` that has no types. For as long as it lives, this thread records into its
+/// program.
 class recorder {
  public:
   recorder(program& target, const trace_arguments& arguments, std::size_t outputs);
@@ -84,7 +85,9 @@ struct trace_family {
   template <opcode P, lanes Result, lanes... Operands>
   static Result apply(Operands... operands) {
 #ifdef VKX_REPRODUCIBLE
-    const auto rough = [](auto... x) { return recorded<Result>(record_operation(P, type<Result>, x.raw...)); };
+    const auto rough = [](auto... x) {
+      return recorded<Result>(record_operation(P, type<Result>, x.raw...));
+    };
     if constexpr (P == opcode::multiply_add) {
       return [](auto a, auto b, auto c) { return a * b + c; }(operands...);
     } else if constexpr (P == opcode::divide && real_lanes<Result>) {

@@ -31,7 +31,8 @@ class profiled {
         const view& own = step->operand(i);
         bool is_new = own.memory != nullptr;
         for (const view* other : seen) is_new = is_new && !has_same_elements(own, *other);
-        if (is_new) bytes += static_cast<std::int64_t>(own.gathers ? own.bytes() : without_repeats(own).bytes());
+        if (is_new)
+          bytes += static_cast<std::int64_t>(own.gathers ? own.bytes() : without_repeats(own).bytes());
         if (i >= step->outputs.size()) seen.push_back(&own);
       }
     }

@@ -55,7 +55,7 @@ concept lane_family = requires {
   typename Family::template mask_for<float>;
   // Always, not just sometimes. A traced family knows it only at run time.
   { Family::fuses_multiply_add } -> std::convertible_to<bool>;
-  { Family::rounds_division } -> std::convertible_to<bool>;     // `/` and sqrt are correctly rounded
+  { Family::rounds_division } -> std::convertible_to<bool>;  // `/` and sqrt are correctly rounded
   { Family::trusts_subnormals } -> std::convertible_to<bool>;
   { Family::compares_nan } -> std::convertible_to<bool>;
   { Family::is_traced } -> std::convertible_to<bool>;

@@ -74,7 +74,8 @@ inline constexpr element_t<V> correctable =
     format<V>::min() * format<V>::all_integers * format<V>::all_integers * 16;
 
 /// a / b to half a ULP on any device, or to the device's own 2.5 where `a` or the quotient is tiny. `a` and
-/// the quotient are finite, and `b` is far from both ends of the range. If `b` is negative, a zero may lose its sign.
+/// the quotient are finite, and `b` is far from both ends of the range. If `b` is negative, a zero may lose
+/// its sign.
 template <real_lanes V>
 VKX_INLINE V quotient(const like<V>& a, const V& b) {
   const V estimate = a / b;
@@ -101,7 +102,8 @@ VKX_INLINE V divide(const like<V>& a, const V& b) {
     const V estimate = dividend / divisor;
     if (V::family::fuses_multiply_add) {
       const V correction = product_error(estimate, divisor, dividend) / divisor;
-      return select(abs(correction) < abs(estimate), estimate - correction, estimate);  // not at 0, infinity or NaN
+      return select(abs(correction) < abs(estimate), estimate - correction,
+                    estimate);  // not at 0, infinity or NaN
     }
     const V refined = quotient(dividend, divisor);
     return select(isfinite(refined) && abs(b) > correctable<V>, refined, estimate);

@@ -18,13 +18,16 @@ struct unpacked {
   bits_t<V> exponent;
   bits_t<V> significand;  ///< With its leading 1.
 
-  explicit unpacked(const V& x) : exponent(to_bits(abs(x)) >> point), significand((to_bits(x) & (one - 1)) | one) {}
+  explicit unpacked(const V& x)
+      : exponent(to_bits(abs(x)) >> point), significand((to_bits(x) & (one - 1)) | one) {}
 
   /// The significand as a number in [1, 2), or in [2, 4) if `doubling` is 1.
   V near_one(const bits_t<V>& doubling) const { return packed(doubling + format<V>::bias, significand); }
 
   /// A significand that has rounded up to 2 carries into the exponent.
-  static V packed(const bits_t<V>& field, const bits_t<V>& digits) { return from_bits<V>(((field - 1) << point) + digits); }
+  static V packed(const bits_t<V>& field, const bits_t<V>& digits) {
+    return from_bits<V>(((field - 1) << point) + digits);
+  }
 };
 
 /// The largest significand within 8 of that of `estimate`, which is in [1, 2], at which `slack` is positive.
@@ -32,7 +35,8 @@ struct unpacked {
 template <real_lanes V>
 bits_t<V> settled_significand(const V& estimate, const auto& slack) {
   using fields = unpacked<V>;
-  bits_t<V> best = to_bits(estimate) - (std::bit_cast<typename fields::word>(element_t<V>{1}) - fields::one + 8);
+  bits_t<V> best =
+      to_bits(estimate) - (std::bit_cast<typename fields::word>(element_t<V>{1}) - fields::one + 8);
   for (const int step : {8, 4, 2, 1})
     best = select(reinterpret<typename format<V>::signed_word>(slack(best + step)) > 0, best + step, best);
   return best;
@@ -52,16 +56,19 @@ V rounded_quotient(const V& a, const V& b, const auto& rough) {
   const fields y(b);
   const bits_t<V> doubling = select(x.significand < y.significand, 1, bits_t<V>(0));
   const bits_t<V> twice_dividend = x.significand << (doubling + (fields::point + 1));
-  const bits_t<V> digits = settled_significand(rough(x.near_one(doubling), y.near_one(0)), [&](const bits_t<V>& q) {
-    return twice_dividend - (q + q - 1) * y.significand;
-  });
-  const auto field = reinterpret<typename format<V>::signed_word>(x.exponent - y.exponent - doubling) + format<V>::bias;
-  const V size = select(field > 2 * format<V>::bias, format<V>::infinity(),
-                        select(field < 1, 0, fields::packed(reinterpret<typename fields::word>(field), digits)));
+  const bits_t<V> digits =
+      settled_significand(rough(x.near_one(doubling), y.near_one(0)),
+                          [&](const bits_t<V>& q) { return twice_dividend - (q + q - 1) * y.significand; });
+  const auto field =
+      reinterpret<typename format<V>::signed_word>(x.exponent - y.exponent - doubling) + format<V>::bias;
+  const V size =
+      select(field > 2 * format<V>::bias, format<V>::infinity(),
+             select(field < 1, 0, fields::packed(reinterpret<typename fields::word>(field), digits)));
 
   const V above = magnitude_class(a);
   const V below = magnitude_class(b);
-  const V special = select(above > below, format<V>::infinity(), select(above < below, 0, V(format<V>::quiet_NaN())));
+  const V special =
+      select(above > below, format<V>::infinity(), select(above < below, 0, V(format<V>::quiet_NaN())));
   return flip_sign(flip_sign(select(above == 1 && below == 1, size, special), a), b);
 }
 
@@ -73,8 +80,8 @@ V rounded_sqrt(const V& x, const auto& rough) {
   const bits_t<V> twice_field = own.exponent + format<V>::bias;
   const bits_t<V> doubling = twice_field & 1;
   const bits_t<V> square = own.significand << (doubling + fields::point);
-  const bits_t<V> digits =
-      settled_significand(rough(own.near_one(doubling)), [&](const bits_t<V>& root) { return square - root * (root - 1); });
+  const bits_t<V> digits = settled_significand(
+      rough(own.near_one(doubling)), [&](const bits_t<V>& root) { return square - root * (root - 1); });
   const V size = magnitude_class(x);
   const V root = select(size == 1, fields::packed(twice_field >> 1, digits), size);
   return select(size == 0, copysign(0, x), select(x < 0, format<V>::quiet_NaN(), root));

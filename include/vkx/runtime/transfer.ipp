@@ -25,8 +25,10 @@ VKX_DEFINITION void fill(backend& executor, const view& target, const void* valu
   // A whole block can take a value that is one word repeated.
   std::array<std::uint32_t, 4> words{};
   const auto bytes = static_cast<std::size_t>(target.element_bytes());
-  for (std::size_t at = 0; at < sizeof words; at += bytes) std::memcpy(array_ref(words).bytes().data() + at, value, bytes);
-  if (std::cmp_equal(target.bytes(), target.memory->bytes()) && words == std::array{words[0], words[0], words[0], words[0]} &&
+  for (std::size_t at = 0; at < sizeof words; at += bytes)
+    std::memcpy(array_ref(words).bytes().data() + at, value, bytes);
+  if (std::cmp_equal(target.bytes(), target.memory->bytes()) &&
+      words == std::array{words[0], words[0], words[0], words[0]} &&
       (target.size == 0 || executor.fill(*target.memory, words[0])))
     return;
   const view one = allocate_view(executor, {{}, 1, target.device}, target.type);

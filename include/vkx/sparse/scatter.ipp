@@ -55,7 +55,8 @@ struct scatter {
     using namespace glsl_text;
     const int bytes = facts(job.operands[0].items->type).bytes;
     const element_access single = single_access(bytes, device);
-    return job_source(job, device).around(fill(R"(BINDING0 Dense { $single singles0[]; };
+    return job_source(job, device)
+        .around(fill(R"(BINDING0 Dense { $single singles0[]; };
 BINDING1 Values { $single singles1[]; };
 BINDING2 Offsets { int offsets[]; };
 layout(push_constant) uniform Arguments { int first[4], step[4], count; };
@@ -68,9 +69,10 @@ void main() {
   if (item < count) store(first[0] + offsets[first[2] + item], load(first[1] + item * step[1]));
 }
 )",
-                                       {{"word", words_type(bytes)}, {"single", single.item_type},
-                                        {"read", fill(single.read, {{"k", 1}})},
-                                        {"write", fill(single.write, {{"k", 0}})}}));
+                     {{"word", words_type(bytes)},
+                      {"single", single.item_type},
+                      {"read", fill(single.read, {{"k", 1}})},
+                      {"write", fill(single.write, {{"k", 0}})}}));
   }
 };
 

@@ -92,8 +92,8 @@ class command_queue {
     if (number == next_) submit_now({});  // or another thread has done it meanwhile
   }
 
-  /// An idle device gets work as soon as that outweighs a submission. For a busy one, the batch grows until it
-  /// would take as long as all that is queued.
+  /// An idle device gets work as soon as that outweighs a submission. For a busy one, the batch grows until
+  /// it would take as long as all that is queued.
   bool should_submit() {
     if (open_.is_full() || open_nanoseconds_ >= longest_batch) return true;
     if (open_nanoseconds_ < shortest_batch) return false;

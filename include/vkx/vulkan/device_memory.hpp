@@ -20,7 +20,8 @@ class device_memory {
         queue_(queue),
         retired_(retired),
         tensors_(gpu, memory_role::tensors),
-        staging_(gpu, memory_role::staging), overflow_(gpu, memory_role::overflow) {}
+        staging_(gpu, memory_role::staging),
+        overflow_(gpu, memory_role::overflow) {}
 
   /// Set while a step is tried again after `reclaim`. Only then do tensors go to the overflow.
   bool is_last_try = false;
@@ -55,7 +56,8 @@ class device_memory {
 
   bool owns(vk::Buffer buffer) const { return tensors_.owns(buffer) || overflow_.owns(buffer); }
 
-  VKX_OUTLINE void copy(lease& to, std::uint64_t to_offset, lease& from, std::uint64_t from_offset, std::uint64_t bytes) {
+  VKX_OUTLINE void copy(lease& to, std::uint64_t to_offset, lease& from, std::uint64_t from_offset,
+                        std::uint64_t bytes) {
     copy_command work{from.place.buffer, to.place.buffer, {}};
     work.region.srcOffset = from.place.offset + from_offset;
     work.region.dstOffset = to.place.offset + to_offset;
@@ -93,7 +95,8 @@ class device_memory {
   VKX_COLD std::optional<allocation> take_overflow(std::uint64_t bytes) try {
     const std::optional<allocation> found = overflow_.reuse(bytes);
     const allocation place = found ? *found : overflow_.grow(bytes);
-    log_line({"'", gpu_.can.name, "' is full, so ", bytes, " bytes are in the host's memory, which is slower"});
+    log_line(
+        {"'", gpu_.can.name, "' is full, so ", bytes, " bytes are in the host's memory, which is slower"});
     return place;
   } catch (const out_of_memory&) {
     return {};

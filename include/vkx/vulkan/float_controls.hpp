@@ -20,11 +20,12 @@ class float_modes {
  public:
   float_modes() = default;
   float_modes(const vk::PhysicalDeviceFloatControlsProperties& offered, bool has_float64)
-      : half_{16, offered.shaderSignedZeroInfNanPreserveFloat16 != 0, offered.shaderRoundingModeRTEFloat16 != 0,
-              offered.shaderDenormPreserveFloat16 != 0},
-        single_{32, offered.shaderSignedZeroInfNanPreserveFloat32 != 0, offered.shaderRoundingModeRTEFloat32 != 0},
-        double_{64, offered.shaderSignedZeroInfNanPreserveFloat64 != 0, offered.shaderRoundingModeRTEFloat64 != 0,
-                offered.shaderDenormPreserveFloat64 != 0},
+      : half_{16, offered.shaderSignedZeroInfNanPreserveFloat16 != 0,
+              offered.shaderRoundingModeRTEFloat16 != 0, offered.shaderDenormPreserveFloat16 != 0},
+        single_{32, offered.shaderSignedZeroInfNanPreserveFloat32 != 0,
+                offered.shaderRoundingModeRTEFloat32 != 0},
+        double_{64, offered.shaderSignedZeroInfNanPreserveFloat64 != 0,
+                offered.shaderRoundingModeRTEFloat64 != 0, offered.shaderDenormPreserveFloat64 != 0},
         rounding_(offered.roundingModeIndependence),
         subnormals_(offered.denormBehaviorIndependence) {
     if (rounding_ == independence::eNone && has_float64)
@@ -35,7 +36,8 @@ class float_modes {
   bool has_exact_float16() const {
     return half_.preserves_special_values && half_.rounds_to_even && half_.preserves_subnormals &&
            (rounding_ == independence::eAll || (double_.rounds_to_even && single_.rounds_to_even)) &&
-           (subnormals_ == independence::eAll || (subnormals_ == independence::e32BitOnly && double_.preserves_subnormals));
+           (subnormals_ == independence::eAll ||
+            (subnormals_ == independence::e32BitOnly && double_.preserves_subnormals));
   }
 
   /// Many devices have one mode for 16 and 64 bits, so a shader that sets it for the first does for both.

@@ -45,7 +45,9 @@ class download {
   /// Waits for the work that wrote the bytes, and in any case for the batch `not_before`.
   VKX_COLD void finish(std::uint64_t not_before = 0) {
     const auto read = [&](const lease& mapped, std::size_t start, array_ref<std::byte> into) {
-      gpu_.step([&](device_lock& lock) { gpu_.queue.wait_for(lock, std::max(mapped.used.write_batch, not_before)); });
+      gpu_.step([&](device_lock& lock) {
+        gpu_.queue.wait_for(lock, std::max(mapped.used.write_batch, not_before));
+      });
       mapped.place.block->read(mapped.place.offset + start, into);
     };
     if (!next_ && !to_.empty()) return read(from_, offset_, to_);
@@ -61,7 +63,8 @@ class download {
     if (start >= to_.size()) return;
     gpu_.step([&](device_lock& /*lock*/) {
       const std::size_t count = chunk_of(to_, start).size();
-      gpu_.memory.copy(next_.emplace(gpu_.memory.take(memory_role::staging, count)), 0, from_, offset_ + start, count);
+      gpu_.memory.copy(next_.emplace(gpu_.memory.take(memory_role::staging, count)), 0, from_,
+                       offset_ + start, count);
     });
   }
 

@@ -21,7 +21,8 @@ VKX_COLD small_vector<std::string> loader_names(bool on_apple, const char* sdk) 
   if (!on_apple) return names;
   if (sdk != nullptr) names.push_back(join({sdk, "/lib/libvulkan.1.dylib"}));
   for (const char* file : {"libvulkan.1.dylib", "libMoltenVK.dylib"}) {
-    for (const char* folder : {"", "@executable_path/../Frameworks/", "/usr/local/lib/", "/opt/homebrew/lib/"})
+    for (const char* folder :
+         {"", "@executable_path/../Frameworks/", "/usr/local/lib/", "/opt/homebrew/lib/"})
       names.push_back(join({folder, file}));
   }
   return names;

@@ -20,7 +20,9 @@ struct allocation {
 
   bool is_mapped() const { return block != nullptr && block->is_mapped(); }
   /// Whether the host is quicker to read so many bytes where they are than to have them copied.
-  bool is_read_in_place(std::size_t count) const { return is_mapped() && (block->reads_quickly() || count <= 256); }
+  bool is_read_in_place(std::size_t count) const {
+    return is_mapped() && (block->reads_quickly() || count <= 256);
+  }
 };
 
 /// Memory that no tensor holds, but that a batch may still use. It has a lock of its own and calls no Vulkan

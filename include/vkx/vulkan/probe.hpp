@@ -17,8 +17,8 @@ struct arithmetic_findings {
   bool keeps_nan = true;
 };
 
-/// Each of its types writes three remainders and four NaNs. The operands come at run time, so that the compiler
-/// cannot work those out. The square of `root` has a last term that the type cannot hold.
+/// Each of its types writes three remainders and four NaNs. The operands come at run time, so that the
+/// compiler cannot work those out. The square of `root` has a last term that the type cannot hold.
 template <bool HasDouble>
 VKX_COLD shader_source print_probe(const shader_job& job, const shader_features& device) {
   constexpr std::string_view one_type = R"(  {
@@ -31,13 +31,16 @@ VKX_COLD shader_source print_probe(const shader_job& job, const shader_features&
     for (int i = 0; i < 7; ++i) found[at++] = float(results[i]);
   }
 )";
-  shader_source source = glsl_text::job_source(job, device).around(join({R"(BINDING0 Findings { float found[]; };
+  shader_source source =
+      glsl_text::job_source(job, device)
+          .around(join({R"(BINDING0 Findings { float found[]; };
 layout(push_constant) uniform Arguments { int first[4], step[4], count; float given_one, given_nan; };
 void main() {
   int at = first[0];
 )",
-      glsl_text::fill(one_type, {{"real", "float"}, {"scale", 1 << 13}}),
-      HasDouble ? glsl_text::fill(one_type, {{"real", "double"}, {"scale", 1 << 27}}) : "", "}\n"}));
+                        glsl_text::fill(one_type, {{"real", "float"}, {"scale", 1 << 13}}),
+                        HasDouble ? glsl_text::fill(one_type, {{"real", "double"}, {"scale", 1 << 27}}) : "",
+                        "}\n"}));
   source.uses.float64 = HasDouble;
   return source;
 }
@@ -59,7 +62,8 @@ VKX_COLD arithmetic_findings probe_arithmetic(backend& executor, shader_runner& 
   for (const auto& bits : array_ref(types).first(has_double ? 2 : 1)) {
     found.fuses_multiply_add = found.fuses_multiply_add && bits[0] != 0;
     found.rounds_each_step = found.rounds_each_step && bits[1] == 0 && bits[2] == 0;
-    for (const std::uint32_t nan : array_ref(bits).from(3)) found.keeps_nan = found.keeps_nan && nan << 1 > 0xff000000U;
+    for (const std::uint32_t nan : array_ref(bits).from(3))
+      found.keeps_nan = found.keeps_nan && nan << 1 > 0xff000000U;
   }
   return found;
 }

@@ -69,8 +69,8 @@ VKX_COLD void complete_precise(spirv& module) {
   spirv decorations;
   for (spirv_cursor next(module); next.at != module.end(); next.advance()) {
     if (next.is_fma() || next.is_float_conversion()) {
-      append_words(decorations,
-                   {spirv_cursor::first_word(spirv_cursor::decorate, 3), next.at[2], spirv_cursor::no_contraction});
+      append_words(decorations, {spirv_cursor::first_word(spirv_cursor::decorate, 3), next.at[2],
+                                 spirv_cursor::no_contraction});
     }
   }
   spirv_cursor annotations(module);
@@ -83,12 +83,14 @@ VKX_COLD void drop_precise(spirv& module) {
   spirv_cursor next(module);
   spirv kept(module.data(), static_cast<std::size_t>(next.at - module.begin()));
   for (; next.at != module.end(); next.advance()) {
-    if (!next.is(spirv_cursor::decorate) || next.at[2] != spirv_cursor::no_contraction) kept.append(next.at, *next.at >> 16);
+    if (!next.is(spirv_cursor::decorate) || next.at[2] != spirv_cursor::no_contraction)
+      kept.append(next.at, *next.at >> 16);
   }
   module = std::move(kept);
 }
 
-/// Asks the driver to keep NaN, infinities, signed zeros and subnormals, and to round to nearest, as `widths` say.
+/// Asks the driver to keep NaN, infinities, signed zeros and subnormals, and to round to nearest, as `widths`
+/// say.
 VKX_COLD void request_float_controls(spirv& module, array_ref<const float_controls> widths) {
   using cursor = spirv_cursor;
   struct feature {
@@ -97,7 +99,8 @@ VKX_COLD void request_float_controls(spirv& module, array_ref<const float_contro
     std::uint32_t mode;
   };
   constexpr std::array<feature, 3> features{{{&float_controls::preserves_special_values, 4466, 4461},
-                                             {&float_controls::rounds_to_even, 4467, 4462}, {&float_controls::preserves_subnormals, 4464, 4459}}};
+                                             {&float_controls::rounds_to_even, 4467, 4462},
+                                             {&float_controls::preserves_subnormals, 4464, 4459}}};
   cursor entry(module);
   entry.advance_to(cursor::entry_point);
   const std::uint32_t main_id = entry.at[2];
@@ -108,9 +111,11 @@ VKX_COLD void request_float_controls(spirv& module, array_ref<const float_contro
   for (const auto [is_offered, capability, mode] : features) {
     const std::size_t before = modes.size();
     for (const float_controls& width : widths) {
-      if (width.*is_offered) append_words(modes, {set_mode, main_id, mode, static_cast<std::uint32_t>(width.bits)});
+      if (width.*is_offered)
+        append_words(modes, {set_mode, main_id, mode, static_cast<std::uint32_t>(width.bits)});
     }
-    if (modes.size() > before) append_words(declarations, {cursor::first_word(cursor::capability, 2), capability});
+    if (modes.size() > before)
+      append_words(declarations, {cursor::first_word(cursor::capability, 2), capability});
   }
   if (modes.empty()) return;
   std::array<std::uint32_t, 7> extension{cursor::first_word(cursor::extension, 7)};

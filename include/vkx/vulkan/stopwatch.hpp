@@ -36,14 +36,16 @@ class stopwatch {
   /// Before a command with its run, and after it without.
   VKX_COLD void mark(vk::CommandBuffer target, const profile::run* next = nullptr) {
     if (next != nullptr) runs_.push_back(*next);
-    target.writeTimestamp(vk::PipelineStageFlagBits::eBottomOfPipe, *pool_, 2 * count_of(runs_) - (next != nullptr ? 2 : 1), gpu_.calls);
+    target.writeTimestamp(vk::PipelineStageFlagBits::eBottomOfPipe, *pool_,
+                          2 * count_of(runs_) - (next != nullptr ? 2 : 1), gpu_.calls);
   }
 
   /// Once the batch has finished.
   VKX_COLD void report(std::optional<clock_anchor>& anchor) const {
     small_vector<std::uint64_t> ticks(2 * runs_.size());
-    if (ticks.empty() || gpu_.device.getQueryPoolResults(*pool_, 0, count_of(ticks), 8 * ticks.size(), ticks.data(), 8,
-                                                         vk::QueryResultFlagBits::e64, gpu_.calls) != vk::Result::eSuccess)
+    if (ticks.empty() ||
+        gpu_.device.getQueryPoolResults(*pool_, 0, count_of(ticks), 8 * ticks.size(), ticks.data(), 8,
+                                        vk::QueryResultFlagBits::e64, gpu_.calls) != vk::Result::eSuccess)
       return;
     const auto between = [&](std::uint64_t first, std::uint64_t last) {
       const std::uint64_t count = (last - first) & ~std::uint64_t{0} >> (64 - gpu_.family.timestamp_bits);
@@ -51,7 +53,8 @@ class stopwatch {
     };
     if (!anchor) anchor = {ticks[0], submitted_};
     for (std::size_t i = 0; i < runs_.size(); ++i) {
-      *anchor = {ticks[2 * i], anchor->nanoseconds + between(anchor->tick, ticks[2 * i])};  // the counter may wrap
+      *anchor = {ticks[2 * i],
+                 anchor->nanoseconds + between(anchor->tick, ticks[2 * i])};  // the counter may wrap
       profile::active()->add(runs_[i], anchor->nanoseconds, between(ticks[2 * i], ticks[2 * i + 1]));
     }
   }
