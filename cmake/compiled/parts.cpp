@@ -1,4 +1,5 @@
 // What vkx::compiled has for listings, files, linear algebra and sparse tensors.
+#include "vkx/codegen/fold_launch.ipp"
 #include "vkx/codegen/shader_listing.ipp"
 #include "vkx/core/file.ipp"
 #include "vkx/graph/explain.ipp"

@@ -30,6 +30,18 @@ DEVICE_TEST("by vectors, matrices and batches, on either side") {
   CHECK_REFUSES(vkx::to_coo(whole_numbers({2, 2, 2})).transpose(), vkx::shape_error, "transpose");
 }
 
+DEVICE_TEST("the destination may be strided, or an operand") {
+  const tensor<float> dense = mostly_zeros({23, 23});
+  const vkx::csr<float> s = vkx::to_csr(dense);
+  const tensor<float> x = whole_numbers({23});
+  const tensor<float> expected = matmul(dense, x);
+  for (const tensor<float>& y :
+       {vkx::zeros<float>({23}), vkx::zeros<float>({23, 2}).slice(vkx::ellipsis, 1), x}) {
+    y.assign(matmul(s, x));
+    CHECK(are_equal(y, expected));
+  }
+}
+
 DEVICE_TEST("a few rows may hold most entries") {
   const tensor<float> dense = vkx::zeros<float>({6, 70'000});
   dense.slice(1).assign(whole_numbers({70'000}));

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "vkx/chain/kernels.hpp"
+#include "vkx/codegen/fold_launch.hpp"
 #include "vkx/cpu/fold.hpp"
 #include "vkx/ops/arithmetic.hpp"
 #include "vkx/ops/basic.hpp"
@@ -45,7 +46,8 @@ inline constexpr reducer reducer_for{fold_name<Op>,
                                      &identity_of<Op, T>,
                                      block_folder<Op, T>::each_row,
                                      block_folder<Op, T>::each_column,
-                                     trace_body<store_each<binary_formula<Op, T>>>};
+                                     trace_body<store_each<binary_formula<Op, T>>>,
+                                     fold_in_passes};
 
 template <class Op, class Formula>
 VKX_FLATTEN void partial_fold_loop(const loop_arguments& arguments) {

@@ -123,21 +123,4 @@ class axis_fold {
   std::int64_t partials_;
 };
 
-/// Calls `run_pass` with each pass of the first shader, and leaves the later ones to `executor`.
-template <class RunPass>
-bool run_fold(backend& executor, const shader_plan& shader, const RunPass& run_pass) {
-  const launch& work = shader.last_step();
-  const axis_fold fold(plan_walk(work.space.extents, shader.outputs, shader.inputs), shader.device);
-  const view target = fold.target();
-  const view results = fold.is_last() ? target : allocate_view(executor, target, target.type);
-  for (const pass& each : fold.passes(results)) {
-    if (!run_pass(each)) return false;
-  }
-  return fold.is_last() || executor.run({.space = results,
-                                         .outputs = std::array{&target},
-                                         .inputs = std::array{&results},
-                                         .method = work.method,
-                                         .fold = work.fold});
-}
-
 }  // namespace vkx::detail

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "vkx/codegen/dispatch_plan.hpp"
-#include "vkx/codegen/fold_passes.hpp"
 #include "vkx/codegen/limits.hpp"
-#include "vkx/codegen/row_pass.hpp"
+#include "vkx/codegen/pass_runner.hpp"
 
 namespace vkx::detail {
 
@@ -59,23 +59,20 @@ bool run_in_passes(backend& executor, launch_list steps, const shader_features& 
                    const pass_limits& device_limits, const RunPass& run_pass) {
   shader_plan shader(steps, device);
   const pass_limits limits = device_limits.for_shader(shader);
-  const auto run = [&](const pass& each) { return run_pass(shader, each, limits); };
-  if (steps.size() > 1) {
-    const std::optional<pass> rows = row_pass(shader, limits);
-    return rows && run(*rows);
-  }
+  const pass_runner runner(executor, shader, limits, run_pass);
+  const launch& work = *steps[0];
+  if (steps.size() > 1) return work.fold->in_passes(runner);
   if (shader.frame != nullptr) {
     if (!shader.gathers.empty() || limits.bundles(shader)) return false;
     const std::optional<pass> whole = shader.frame->whole_pass(*shader.frame, shader);
-    return whole && limits.binds_whole_axes(*whole) && run(*whole);
+    return whole && limits.binds_whole_axes(*whole) && runner.run(*whole);
   }
-  const launch& work = *steps[0];
   if (!limits.binds_tables(shader)) return false;
   const int room = limits.operand_bindings(shader);
   if (limits.bundles(shader) && std::ssize(shader.outputs) >= room)
     return run_output_groups(executor, work, static_cast<std::size_t>(room - 1));
-  if (work.fold != nullptr) return run_fold(executor, shader, run);
-  return run(elementwise_pass(plan_walk(work.space.extents, shader.outputs, shader.inputs), device));
+  if (work.fold != nullptr) return work.fold->in_passes(runner);
+  return runner.run(elementwise_pass(plan_walk(work.space.extents, shader.outputs, shader.inputs), device));
 }
 
 }  // namespace vkx::detail

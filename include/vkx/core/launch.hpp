@@ -9,6 +9,7 @@
 
 namespace vkx::detail {
 
+class pass_runner;
 class program;
 class shader_runner;
 struct fusion;
@@ -93,6 +94,7 @@ struct reducer {
   void (*fold_each_row)(const dense_rows&, std::byte* results);
   void (*fold_each_column)(const dense_rows&, std::byte* results);
   void (*trace)(program&, const trace_arguments&);  ///< Two inputs and one output.
+  bool (*in_passes)(const pass_runner&);
 };
 
 inline constexpr std::int64_t vectors_per_partial = 16;

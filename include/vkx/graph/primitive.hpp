@@ -33,6 +33,9 @@ class row_fusion;
 struct sequel {
   launch work;
   const view* value;  ///< Stands for that result among the inputs, and has no storage.
+
+  /// Runs it apart, on a result that is stored.
+  void run_on(backend& executor, const view& result) const;
 };
 
 /// One node's turn in an evaluation.

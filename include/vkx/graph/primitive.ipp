@@ -6,6 +6,14 @@
 
 namespace vkx::detail {
 
+VKX_DEFINITION void sequel::run_on(backend& executor, const view& result) const {
+  small_vector<const view*> inputs;
+  for (const view* input : work.inputs) inputs.push_back(input == value ? &result : input);
+  launch apart = work;
+  apart.inputs = inputs;
+  execute(executor, apart);
+}
+
 VKX_DEFINITION view step::input(std::size_t i) const {
   const launch& work = *operands[i];
   if (work.code != nullptr) return evaluate_launch(executor, work, work.code->output_types[0]);

@@ -106,12 +106,7 @@ struct product {
     }
     const view& sums = turn.results.push_back(allocate_view(executor, turn.space, code->type));
     multiply_into(executor, task, sums);
-    if (next == nullptr) return;
-    small_vector<const view*> inputs;
-    for (const view* input : next->work.inputs) inputs.push_back(input == next->value ? &sums : input);
-    launch rest = next->work;
-    rest.inputs = inputs;
-    execute(executor, rest);
+    if (next != nullptr) next->run_on(executor, sums);
   }
 
  private:

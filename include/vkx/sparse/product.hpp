@@ -6,29 +6,11 @@
 
 #include "vkx/cpu/read_ahead.hpp"
 #include "vkx/products/typed.hpp"
+#include "vkx/sparse/segment_task.hpp"
 #include "vkx/sparse/tensor.hpp"
 
 namespace vkx {
 namespace detail {
-
-/// Some segments of one level, on the host. All the arrays are dense.
-struct segment_task {
-  const std::int32_t* starts;
-  const std::int32_t* columns;  ///< Null, like the values, if entry `i` is just row `i` of `dense`.
-  const std::byte* values;
-  const std::byte* dense;
-  std::byte* result;
-  std::int64_t length;  ///< Of the rows of `dense` and `result`.
-  std::int64_t first;
-  std::int64_t end;
-};
-
-struct sparse_product_type {
-  product_type dense;
-  void (*sum_segments)(const segment_task&);
-
-  bool operator==(const sparse_product_type&) const = default;
-};
 
 /// `where`, with those values, times `dense`. It sums over `axis` of that, and the matrix's rows take its
 /// place.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "vkx/core/overlap.hpp"
 #include "vkx/runtime/execute.hpp"
 #include "vkx/sparse/product.hpp"
 #include "vkx/sparse/segment_sums.hpp"
@@ -14,7 +15,7 @@
 
 namespace vkx::detail {
 
-/// Its inputs are the values, and a dense matrix.
+/// Its inputs are the values, and a dense matrix or vector.
 struct sparse_by_matrix {
   static constexpr auto name = segment_sums::name;
 
@@ -24,7 +25,9 @@ struct sparse_by_matrix {
   bool operator==(const sparse_by_matrix&) const = default;
 
   graph_value of(const graph_value& values, const graph_value& dense) const {
-    const domain space = checked_domain(name, {where->places.extents[0], dense->extents[1]}, dense->device);
+    shape extents = dense->extents;
+    extents[0] = where->places.extents[0];
+    const domain space = checked_domain(name, extents, dense->device);
     const bool moves = type.dense.gradients != nullptr;
     return result_of(make_node(*this, space, std::array{values, dense}, moves ? rule : nullptr), 0, space,
                      dense->type, type.dense.gradients);
@@ -40,11 +43,15 @@ struct sparse_by_matrix {
       return given.is_dense() ? given : dense_copy(executor, given);
     };
     const view values = dense_input(0);
-    view& rows = turn.results.push_back(dense_input(1));
+    view rows = dense_input(1);
+    const sequel* const next = turn.claim_sequel(rows.type);
+    const bool writes_destination = next != nullptr && only_copies(next->work, values, rows);
     const small_vector<segment_level>& levels = where->segments().levels;
     for (const segment_level& level : levels) {
-      const view sums = allocate_view(
-          executor, checked_domain(name, {level.count, rows.extents[1]}, rows.device), rows.type);
+      const shape extents{level.count, turn.space.size / turn.space.extents[0]};
+      const view sums = writes_destination && &level == &levels.back()
+                            ? *reshape_view(*next->work.outputs[0], extents)
+                            : allocate_view(executor, checked_domain(name, extents, rows.device), rows.type);
       const std::array<const view*, 3> inputs{&level.table, &rows, &values};
       execute_disjoint(executor, {.space = sums,
                                   .outputs = std::array{&sums},
@@ -53,9 +60,18 @@ struct sparse_by_matrix {
                                   .parameters = &type});
       rows = sums;
     }
+    const view& result = turn.results.push_back(*reshape_view(rows, turn.space.extents));
+    if (next != nullptr && !writes_destination) next->run_on(executor, result);
   }
 
  private:
+  /// Whether the sums can go straight to where a sequel would put them.
+  static bool only_copies(const launch& next, const view& values, const view& dense) {
+    const view& output = *next.outputs[0];
+    return next.code == nullptr && next.outputs.size() == 1 && output.is_dense() &&
+           !overlap(output, values) && !overlap(output, dense);
+  }
+
   /// A value's gradient is its row of the result's gradient times its column's row of the dense matrix.
   static void rule(backward_step& turn) {
     const auto& [type, where] = primitive_of<sparse_by_matrix>(*turn.source);
@@ -70,7 +86,7 @@ struct sparse_by_matrix {
       const auto rows_at = [&, &indices = where->indices()](const graph_value& matrix,
                                                             const slice_item& axis) {
         return factor_value{picked(matrix, strided(indices, slice_map(indices->extents, {&axis, 1}))),
-                            {0, 1}};
+                            counted_labels(0, rank_of(matrix->extents))};
       };
       turn.send(turn.input(0), contracted(name, type.dense, rows_at(turn.gradient, 0),
                                           rows_at(conjugate(turn.input(1)), 1), {0}));
@@ -99,6 +115,8 @@ VKX_DEFINITION graph_value sparse_product(const sparse_product_type& type, const
   const auto exchanged = [&](const graph_value& x) {
     return axis == 0 ? x : strided(x, permute_map(x->extents, order));
   };
+  if (dense->extents.size() <= 2)
+    return exchanged(sparse_by_matrix{type, where}.of(values, exchanged(dense)));
   const graph_value turned = exchanged(dense);
   shape extents = turned->extents;
   extents[0] = 1;

@@ -8,7 +8,7 @@
 
 #include "vkx/codegen/job_source.hpp"
 #include "vkx/cpu/threads.hpp"
-#include "vkx/sparse/product.hpp"
+#include "vkx/sparse/segment_task.hpp"
 
 namespace vkx::detail {
 
