@@ -3,14 +3,17 @@
 
 #include <cstdint>
 #include <string>
-#include <type_traits>
-#include <utility>
 
 #include "bench/harness.hpp"
 
 namespace {
 
 enum class layout : std::uint8_t { plain, left_transposed, right_transposed };
+
+template <class T>
+constexpr auto gemm = cblas_sgemm;
+template <>
+constexpr auto gemm<double> = cblas_dgemm;
 
 template <class T>
 struct operands {
@@ -41,10 +44,8 @@ void add_product(const std::string& name, int m, int k, int n, layout how = layo
     return [=, t = operands<T>(m, k, n, how, vkx::cpu())] {
       const bool left = how == layout::left_transposed;
       const bool right = how == layout::right_transposed;
-      constexpr auto gemm =
-          std::get < std::is_same_v<T, double> ? 1 : 0 > (std::pair(cblas_sgemm, cblas_dgemm));
-      gemm(CblasRowMajor, left ? CblasTrans : CblasNoTrans, right ? CblasTrans : CblasNoTrans, m, n, k, 1,
-           t.a.data(), left ? m : k, t.b.data(), right ? k : n, 0, t.c.data(), n);
+      gemm<T>(CblasRowMajor, left ? CblasTrans : CblasNoTrans, right ? CblasTrans : CblasNoTrans, m, n, k, 1,
+              t.a.data(), left ? m : k, t.b.data(), right ? k : n, 0, t.c.data(), n);
     };
   });
 }

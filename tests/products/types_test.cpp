@@ -15,7 +15,7 @@ void check_type() {
                                     {{70, 2, 3}, {70, 3, 2}}}) {
     const tensor<T> a = test::whole_numbers<T>(left, 1);
     const tensor<T> b = test::whole_numbers<T>(right, 2);
-    INFO(left, " by ", right);
+    INFO(a.shape(), " by ", b.shape());
     static_assert(std::same_as<vkx::value_type_t<decltype(matmul(a, b))>, T>);
     CHECK(test::are_equal(matmul(a, b), test::summed_product(a, b)));
   }

@@ -99,7 +99,7 @@ VKX_INLINE void prefetch([[maybe_unused]] const void* near, [[maybe_unused]] std
 struct host_traits {
   static constexpr bool fuses_multiply_add = VKX_USES_FMA;
   static constexpr bool rounds_division = !VKX_FAST_MATH;  // it swaps in reciprocal estimates
-  static constexpr bool trusts_subnormals = !VKX_FAST_MATH && !VKX_SAME_BITS;
+  static constexpr bool trusts_subnormals = VKX_FAST_MATH + VKX_SAME_BITS == 0;
   static constexpr bool compares_nan = !VKX_FAST_MATH;
   static constexpr bool is_traced = false;
 };

@@ -134,9 +134,9 @@ class product_frame : public shader_frame {
     while (4 * tiles() * usual_workgroup < device.wanted_invocations && held_rows * held_quads > 2)
       (held_quads > 1 ? held_quads : held_rows) /= 2;
 
-    const auto is_along_depth = [&](std::size_t operand, int other_axis) {
+    const auto is_along_depth = [&, last = depth_axes - 1](std::size_t operand, int other_axis) {
       const shape& strides = plan.operands[operand].strides;
-      return depth_axes > 0 && std::abs(strides[depth_axes - 1]) <= std::abs(strides[other_axis]) ? 1 : 0;
+      return last >= 0 && std::abs(strides[last]) <= std::abs(strides[other_axis]) ? 1 : 0;
     };
     dispatch.groups = tiles();
     dispatch.constants[constant_layout::outer_axes] =

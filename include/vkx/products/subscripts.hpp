@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "vkx/core/array_ref.hpp"
 #include "vkx/core/small_vector.hpp"
 #include "vkx/products/labels.hpp"
 

@@ -40,7 +40,7 @@ VKX_DEFINITION const transposition& pattern::transposed() const {
 
 VKX_DEFINITION const row_segments& pattern::segments() const {
   const std::lock_guard lock(guard_);
-  if (!segments_) segments_ = std::make_shared<const row_segments>(*this);
+  if (!segments_) segments_ = std::make_shared<const row_segments>(places, home);
   return *segments_;
 }
 

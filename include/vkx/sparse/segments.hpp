@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "vkx/runtime/transfer.hpp"
-#include "vkx/sparse/pattern.hpp"
+#include "vkx/sparse/coordinates.hpp"
 
 namespace vkx::detail {
 
@@ -22,9 +22,8 @@ struct segment_level {
 struct row_segments {
   small_vector<segment_level> levels;  ///< The last has a segment for each row.
 
-  VKX_COLD explicit row_segments(const pattern& where) {
-    const coordinates& places = where.places;
-    const std::int64_t longest = where.home.is_cpu() ? 4096 : 32;
+  VKX_COLD row_segments(const coordinates& places, const device& home) {
+    const std::int64_t longest = home.is_cpu() ? 4096 : 32;
     if (std::max(places.extents[1], places.extents[0] + places.count + places.count / longest) >=
         std::numeric_limits<std::int32_t>::max())
       fail<shape_error>("matmul", "a sparse matrix of shape ", places.extents, " with ", places.count,
@@ -45,7 +44,7 @@ struct row_segments {
       for (std::int64_t entry = 0; levels.empty() && entry < places.count; ++entry)
         table.push_back(static_cast<std::int32_t>(places.at(1, entry)));
       levels.push_back(
-          {count, upload(table.data(), checked_domain("matmul", {table.size()}, where.home), dtype::int32)});
+          {count, upload(table.data(), checked_domain("matmul", {table.size()}, home), dtype::int32)});
     } while (levels.back().count > places.extents[0]);
   }
 };
