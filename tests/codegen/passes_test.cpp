@@ -131,7 +131,7 @@ DEVICE_TEST("narrow rows that start anywhere in a word are written, and nothing 
     const auto numbers = vkx::cast<std::uint8_t>(vkx::arange<int>(1, length + 1));
     const auto padded = vkx::zeros<std::uint8_t>({5, 75});
     padded.slice(range{}, range{1, length + 1}).assign(numbers);
-    std::vector<std::uint8_t> expected(5 * 75);
+    std::vector<std::uint8_t> expected(std::size_t{5} * 75);
     for (auto row = expected.begin(); row != expected.end(); row += 75)
       std::iota(row + 1, row + 1 + length, 1);
     CHECK(padded.to_vector() == expected);

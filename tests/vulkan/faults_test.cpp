@@ -90,9 +90,9 @@ void use_a_device(const std::function<void(const std::function<void()>&)>& attem
   attempt([&] { dev = test::fresh_device(); });
   attempt([&] { x = vkx::from_host({1.0F, 2.0F}, *dev); });
   attempt([&] { y = x + 10; });
-  for (int i = 0; i < 70; ++i) attempt([&] { x += 1; });  // more than a batch
+  for (int i = 0; i < 260; ++i) attempt([&] { x += 1; });  // more than a batch
   attempt([&] { read = x.to_vector(); });
-  CHECK(read == std::vector<float>{71, 72});
+  CHECK(read == std::vector<float>{261, 262});
   attempt([&] { x.assign(y); });
   attempt([&] { dev->synchronize(); });
   attempt([&] { read = x.to_vector(); });

@@ -147,6 +147,7 @@ struct slow_device {
   const tensor<float> z = filled(3);
 };
 
+constexpr int batch = 256;  // commands
 constexpr std::int64_t large = 1 << 20;
 constexpr std::int64_t huge =
     8 * large;  // an idle device of any kind gets a command on this many floats at once
@@ -198,20 +199,20 @@ TEST_CASE_FIXTURE(slow_device, "reading after take waits once") {
 }
 
 TEST_CASE_FIXTURE(slow_device, "memory that queued work still reads is not used again") {
-  std::vector<tensor<float>> results(300);
-  for (int i = 0; i < 300; ++i) results.begin()[i] = vkx::from_host({static_cast<float>(i)}, dev) + 1;
+  std::vector<tensor<float>> results(1200);
+  for (int i = 0; i < 1200; ++i) results.begin()[i] = vkx::from_host({static_cast<float>(i)}, dev) + 1;
   int wrong = 0;
-  for (int i = 0; i < 300; ++i) wrong += results.begin()[i].item() != static_cast<float>(i + 1) ? 1 : 0;
+  for (int i = 0; i < 1200; ++i) wrong += results.begin()[i].item() != static_cast<float>(i + 1) ? 1 : 0;
   CHECK_EQ(wrong, 0);
 }
 
 TEST_CASE_FIXTURE(slow_device, "a host that runs ahead is held back at four batches") {
-  for (int i = 0; i < 5 * 64 - 1; ++i) x += 1;
+  for (int i = 0; i < 5 * batch - 1; ++i) x += 1;
   CHECK_EQ(seen.waits, 0);
-  for (int i = 0; i < 3 * 64 + 1; ++i) x += 1;
+  for (int i = 0; i < 3 * batch + 1; ++i) x += 1;
   CHECK_EQ(seen.waits, 4);
   CHECK_EQ(seen.most_held, 4);
-  CHECK_EQ(x.slice(0).item(), 1 + 8 * 64);
+  CHECK_EQ(x.slice(0).item(), 1 + 8 * batch);
 }
 
 TEST_CASE_FIXTURE(slow_device, "large temporaries in small commands do not pile up") {
@@ -259,7 +260,7 @@ TEST_CASE_FIXTURE(slow_device, "while one thread waits for the device, another c
 
 TEST_CASE_FIXTURE(slow_device, "a warm evaluation makes no Vulkan object") {
   const auto work = [&](float scalar) {
-    for (int i = 0; i < 150; ++i) z.assign(tensor<float>(x + scalar) + scalar);
+    for (int i = 0; i < 600; ++i) z.assign(tensor<float>(x + scalar) + scalar);
     for (const std::int64_t count : {70 * large, 20 * large}) {  // each too large for the other's block
       vkx::empty<float>({count}, dev).slice(0).assign(x.slice(0) + 1);
       dev.synchronize();

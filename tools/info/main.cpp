@@ -1,6 +1,7 @@
 // Lists the devices, checks a few results on each, and times it against its own copy. Paste what it prints
 // into a bug report.
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
@@ -23,7 +24,7 @@ struct check {
   bool (*holds)();
 };
 
-constexpr check checks[] = {
+constexpr auto checks = std::to_array<check>({
     {"add",
      [] {
        return (vkx::arange<float>(5) + 1).to_vector() == std::vector<float>{1, 2, 3, 4, 5};
@@ -45,7 +46,7 @@ constexpr check checks[] = {
        return vkx::all(vkx::softmax(vkx::ones<float>({3, 4096}), -1) == 1.0F / 4096).item();
      }},
     {"det", [] { return is_near(vkx::det(vkx::roll(2 * vkx::eye<float>(100), 1, 0)).item(), -0x1p100); }},
-};
+});
 
 bool run_checks() {
   bool all = true;

@@ -1,5 +1,6 @@
 #include "tools/kernels/catalogue.hpp"
 
+#include <array>
 #include <complex>
 #include <vector>
 #include <vkx/vkx.hpp>
@@ -85,7 +86,7 @@ void sparse_by_vector() {
   eval(matmul(coo<float>(places, of({2}), {8, 8}), of({8})));
 }
 
-constexpr entry entries[] = {
+constexpr auto entries = std::to_array<entry>({
     {"x + y", 24, [] { eval(of() + of()); }, 25},
     {"x / y", 89, [] { eval(of() / of()); }, 60},
     {"float16 x + y", 250, [] { eval(of<float16>() + of<float16>()); }, 40},
@@ -153,7 +154,7 @@ constexpr entry entries[] = {
      [] {
        eval(inv(of({100, 100})));
      }},
-};
+});
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 // Prints a hash of each floating-point op's results on the CPU, and fails if another device has other bits.
 // tools/check-reproducible compares the hashes of several builds.
+#include <array>
 #include <bit>
 #include <cmath>
 #include <complex>
@@ -29,7 +30,7 @@ using word = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>
 template <class Real>
 std::vector<Real> operands(unsigned seed, int reach) {
   using limits = std::numeric_limits<Real>;
-  constexpr Real specials[] = {
+  constexpr std::array<Real, 8> specials{
       0, -Real{0}, 1, -1, 2, limits::infinity(), -limits::infinity(), limits::quiet_NaN()};
   constexpr int point = limits::digits - 1;
   constexpr auto sign_and_fraction = std::bit_cast<word<Real>>(-Real{0}) | ((word<Real>{1} << point) - 1);

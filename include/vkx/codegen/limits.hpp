@@ -78,7 +78,7 @@ struct pass_limits {
       std::int64_t spread = 1;
       for (int axis = 0; axis < work.plan.rank(); ++axis)
         spread += work.may_cut(axis) ? 0 : std::abs(work.spread(i, axis));
-      if (spread * work.plan.operands[i].elements->element_bytes() + 2 * binding_alignment >
+      if (spread * work.plan.operands[i].elements->element_bytes() + std::int64_t{2} * binding_alignment >
           max_binding_bytes)
         return false;
     }

@@ -95,11 +95,11 @@ VKX_DEFINITION graph_value contracted(const char* operation, const product_type&
 
   const domain space = checked_domain(operation, extents, a.value->device);
   const product how{type.code, {a.labels, b.labels}, {a.widen, b.widen}, result};
-  const graph_value sums = suits_fold({a.value->extents, a.labels, b.value->extents, b.labels, result}, space,
-                                      a.widen != nullptr || b.widen != nullptr)
-                               ? folded_product(*type.code, a, b, space, result)
-                               : result_of(make_node(how, space, std::array{a.value, b.value}, nullptr), 0,
-                                           space, type.code->type, nullptr);
+  graph_value sums = suits_fold({a.value->extents, a.labels, b.value->extents, b.labels, result}, space,
+                                a.widen != nullptr || b.widen != nullptr)
+                         ? folded_product(*type.code, a, b, space, result)
+                         : result_of(make_node(how, space, std::array{a.value, b.value}, nullptr), 0, space,
+                                     type.code->type, nullptr);
   if (type.gradients == nullptr) return sums;
   const std::array inputs{sums, a.value, b.value};
   return result_of(make_node(product_gradient_node{how, type}, space, inputs, product_gradient_node::rule), 0,

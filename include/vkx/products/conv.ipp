@@ -29,7 +29,7 @@ struct convolution {
     shape result = labels({image, group, out_channel}, {place});
     const graph_value grouped = contracted(name, {type.code}, window_factor(stopped(x), w->extents, nullptr),
                                            weight_factor(stopped(w)), result);
-    const graph_value sums = with_groups_merged(grouped, 1);
+    graph_value sums = with_groups_merged(grouped, 1);
     if (type.gradients == nullptr) return sums;
     return result_of(make_node(*this, *sums, std::array{sums, x, w}, rule), 0, *sums, sums->type,
                      type.gradients);

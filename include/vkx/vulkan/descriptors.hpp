@@ -12,7 +12,8 @@ namespace vkx::detail::vulkan {
 
 /// A host that is this many batches ahead waits, which bounds queued work.
 inline constexpr std::size_t batches_in_flight = 4;
-inline constexpr std::size_t batch_commands = 64;
+/// Enough that the many short dispatches of a factorisation take few submissions.
+inline constexpr std::size_t batch_commands = 256;
 
 class descriptor_layout {
  public:
