@@ -100,6 +100,7 @@ vkx::device device_in(disguise chosen) {
 TEST_CASE("a device's own float16 conversions are used if they can be exact, and then are") {
   const vkx::device dev = device_in(disguise::exact_float16);
   std::vector<vkx::float16> all;
+  all.reserve(1 << 16);
   for (int bits = 0; bits < 1 << 16; ++bits)
     all.push_back(std::bit_cast<vkx::float16>(static_cast<std::uint16_t>(bits)));
   // These give ties, results that overflow, and subnormal ones.
