@@ -45,7 +45,7 @@ class axis_fold {
     uses_teams_ = axis_ == last && length_ >= 4 && whole_.rank() < max_rank;
     // A somewhat longer loop is quicker than a further pass.
     if (uses_teams_) {
-      partials_ = length_ <= 4 * cut_row() ? 1 : divide_up(length_, cut_row());
+      partials_ = length_ <= std::max<std::int64_t>(4 * cut_row(), 4096) ? 1 : divide_up(length_, cut_row());
     } else {
       const std::int64_t steps = quads_each(whole_, device, 8, fold_steps);
       partials_ = length_ <= std::min(4 * steps, fold_steps) ? 1 : 4 * divide_up(length_, 4 * steps);
