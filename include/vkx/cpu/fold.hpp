@@ -124,7 +124,8 @@ class block_folder {
     } else {
       auto other = x;
       merge_fields(other, x, [](const auto& own, const auto& /*same*/) VKX_INLINE_LAMBDA {
-        return family::template exchanged<Distance>(own);
+        // Dependent, as a family of one lane has no such member.
+        return std::enable_if_t<Distance != 0, family>::template exchanged<Distance>(own);
       });
       return fold_across<Distance / 2>(Op::formula(x, other));
     }
