@@ -7,6 +7,7 @@
 
 #include "vkx/codegen/fold_passes.hpp"
 #include "vkx/codegen/limits.hpp"
+#include "vkx/core/fusion.hpp"
 
 namespace vkx::detail {
 
@@ -23,8 +24,7 @@ inline bool folds_rows(const shader_plan& shader, const walk& plan) {
 
 /// Nothing if the steps have to run one by one.
 VKX_OUTLINE std::optional<pass> row_pass(const shader_plan& shader, const pass_limits& limits) {
-  constexpr std::int64_t most_ops = 400;  // as for one launch
-  if (!shader.gathers.empty() || limits.bundles(shader) || limits.ops > most_ops) return {};
+  if (!shader.gathers.empty() || limits.bundles(shader) || limits.ops > most_fused_ops) return {};
   pass whole{plan_walk(shader.last_step().space.extents, shader.outputs, shader.inputs)};
   if (!folds_rows(shader, whole.plan) || whole.row_quads() > fold_steps * usual_workgroup) return {};
   whole.whole_axes = 1U << (whole.plan.rank() - 1);

@@ -5,6 +5,9 @@
 
 namespace vkx::detail {
 
+/// A shader of this size compiles in seconds.
+inline constexpr int most_fused_ops = 400;
+
 struct fusion {
   struct stage {
     const kernel* code;

@@ -12,7 +12,7 @@
 
 namespace vkx::detail {
 
-/// The steps are in bytes. The rows of `right` and `result` are whole vectors.
+/// The steps are in bytes. The rows of `right` and `result` are whole vectors, of which the last may overlap.
 struct panel_product {
   enum class landing : std::uint8_t {
     store,
@@ -30,6 +30,7 @@ struct panel_product {
   std::int64_t rows;
   std::int64_t depth;
   landing how;
+  std::int64_t overlap = 0;  ///< In elements.
 };
 
 /// The most in a panel. With the strip's rows, they take three quarters of the registers.
@@ -58,6 +59,9 @@ struct panel_kernel {
 
   template <int Vectors>
   VKX_FLAT_OUTLINE static void multiply(const panel_product& work) {
+    std::array<std::int64_t, Vectors> columns;
+    VKX_UNROLL
+    for (int j = 0; j < Vectors; ++j) columns[j] = j * width - (j == Vectors - 1 ? work.overlap : 0);
     for (std::int64_t row = 0; row < work.rows; row += strip_rows) {
       // A short strip repeats its last row.
       const std::int64_t last = std::min<std::int64_t>(work.rows - row, strip_rows) - 1;
@@ -71,15 +75,15 @@ struct panel_kernel {
         for (int j = 0; j < Vectors; ++j) {
           sums[i][j] =
               work.how == panel_product::landing::resume
-                  ? memory::load(result + std::min<std::int64_t>(i, last) * work.result_step, j * width)
+                  ? memory::load(result + std::min<std::int64_t>(i, last) * work.result_step, columns[j])
                   : memory::repeat(T{});
           prefetch(result, i * work.result_step + j * width * std::int64_t{sizeof(T)});
         }
       }
-      add_products(sums, left, work);
+      add_products(sums, left, columns, work);
       VKX_UNROLL
       for (int i = 0; i < strip_rows; ++i) {
-        if (i <= last) land(sums[i], result + i * work.result_step, work.how);
+        if (i <= last) land(sums[i], result + i * work.result_step, columns, work.how);
       }
     }
   }
@@ -91,14 +95,14 @@ struct panel_kernel {
   template <std::size_t Vectors>
   VKX_INLINE static void add_products(std::array<std::array<V, Vectors>, strip_rows>& sums,
                                       const std::array<const std::byte*, strip_rows>& left,
+                                      const std::array<std::int64_t, Vectors>& columns,
                                       const panel_product& work) {
     const std::byte* right = work.right;
     std::int64_t along = 0;
     for (std::int64_t steps = work.depth; steps > 0; --steps, right += work.right_step) {
       std::array<V, Vectors> row;
       VKX_UNROLL
-      for (std::size_t j = 0; j < Vectors; ++j)
-        row[j] = memory::load(right, static_cast<std::int64_t>(j) * width);
+      for (std::size_t j = 0; j < Vectors; ++j) row[j] = memory::load(right, columns[j]);
       VKX_UNROLL
       for (int i = 0; i < strip_rows; ++i) {
         const V factor = memory::repeat(*reinterpret_cast<const T*>(left[i] + along));
@@ -109,14 +113,16 @@ struct panel_kernel {
     }
   }
 
+  /// The whole row is read before any of it is written, as its vectors may overlap.
   template <std::size_t Vectors>
-  VKX_INLINE static void land(const std::array<V, Vectors>& sums, std::byte* row,
-                              panel_product::landing how) {
-    VKX_UNROLL
-    for (std::size_t j = 0; j < Vectors; ++j) {
-      const std::int64_t at = static_cast<std::int64_t>(j) * width;
-      memory::store(row, at, how == panel_product::landing::add ? memory::load(row, at) + sums[j] : sums[j]);
+  VKX_INLINE static void land(std::array<V, Vectors> sums, std::byte* row,
+                              const std::array<std::int64_t, Vectors>& columns, panel_product::landing how) {
+    if (how == panel_product::landing::add) {
+      VKX_UNROLL
+      for (std::size_t j = 0; j < Vectors; ++j) sums[j] = memory::load(row, columns[j]) + sums[j];
     }
+    VKX_UNROLL
+    for (std::size_t j = 0; j < Vectors; ++j) memory::store(row, columns[j], sums[j]);
   }
 };
 

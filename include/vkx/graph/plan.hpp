@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "vkx/core/fusion.hpp"
 #include "vkx/graph/elementwise.hpp"
 #include "vkx/graph/merged_graph.hpp"
 
@@ -119,9 +120,7 @@ class plan {
   }
 
  private:
-  // A shader of this size compiles in seconds, and its arguments fit every device.
-  static constexpr int most_ops = 400;
-  static constexpr int most_inputs = 128;
+  static constexpr int most_inputs = 128;  // so that the arguments fit every device
   static constexpr std::size_t most_outputs = 8;
   // How often a kernel is computed before it is stored instead. Softmax and layer normalisation need three.
   static constexpr int most_repeats = 4;
@@ -247,7 +246,7 @@ class plan {
   }
 
   static bool has_room(const planned_launch& launch, const node& source) {
-    return launch.ops == 0 || (launch.ops + ops_of(source) <= most_ops &&
+    return launch.ops == 0 || (launch.ops + ops_of(source) <= most_fused_ops &&
                                launch.inputs + std::ssize(source.inputs) <= most_inputs);
   }
 

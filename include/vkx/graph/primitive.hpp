@@ -34,6 +34,12 @@ struct sequel {
   launch work;
   const view* value;  ///< Stands for that result among the inputs, and has no storage.
 
+  /// Whether it may write while the primitive still reads those views.
+  bool can_run_beside(array_ref<const view* const> read) const;
+
+  /// If all that it does is to copy the result to a dense view, and it `can_run_beside`, that view.
+  const view* destination(array_ref<const view* const> read) const;
+
   /// Runs it apart, on a result that is stored.
   void run_on(backend& executor, const view& result) const;
 };
@@ -53,7 +59,7 @@ struct step {
   view input(std::size_t i) const;
 
   /// For a primitive with one result, of that type. If there is a sequel, the primitive must run it, and
-  /// leaves no result.
+  /// `results` is ignored.
   const sequel* claim_sequel(dtype type) const { return offer(planner, type); }
 
   /// Runs a launch with new outputs, perhaps together with the next command.

@@ -1,10 +1,29 @@
 // What a step offers a primitive.
 #pragma once
 
+#include "vkx/core/overlap.hpp"
 #include "vkx/graph/primitive.hpp"
 #include "vkx/runtime/row_fusion.hpp"
 
 namespace vkx::detail {
+
+VKX_DEFINITION bool sequel::can_run_beside(array_ref<const view* const> read) const {
+  for (const view* output : work.outputs) {
+    for (const view* each : read) {
+      if (overlap(*output, *each)) return false;
+    }
+    for (const view* input : work.inputs) {
+      if (input->gathers || (input->memory && overlap(*input, *output) && !reads_in_place(*input, *output)))
+        return false;
+    }
+  }
+  return true;
+}
+
+VKX_DEFINITION const view* sequel::destination(array_ref<const view* const> read) const {
+  const bool only_copies = work.code == nullptr && work.outputs.size() == 1 && work.outputs[0]->is_dense();
+  return only_copies && can_run_beside(read) ? work.outputs[0] : nullptr;
+}
 
 VKX_DEFINITION void sequel::run_on(backend& executor, const view& result) const {
   small_vector<const view*> inputs;

@@ -45,8 +45,10 @@ struct product_blocks {
   std::int64_t block_columns =
       std::min(divide_up(panels, column_blocks) * panel_columns, vectors* code.width);
 
+  /// The last block is a vector wide, if the whole is.
   std::int64_t first_column(std::int64_t block) const {
-    return std::min(panels * block / column_blocks * panel_columns, columns);
+    if (block == 0 || block == column_blocks) return block == 0 ? 0 : columns;
+    return std::min(panels * block / column_blocks * panel_columns, columns - code.width);
   }
 
   bool has_plain_rows(std::size_t operand) const {
@@ -62,12 +64,12 @@ struct product_blocks {
   /// Packing pays only where several strips use it, and the rows do not lie close already.
   bool reads_right_in_place() const {
     return task.factors[1].widen == nullptr && has_plain_rows(right) && is_even(axes.depth, right) &&
-           columns % code.width == 0 &&
+           columns >= code.width &&
            (strips == 1 || std::abs(inner_stride(axes.depth, right)) * depth * bytes <= 16384);
   }
 
   bool writes_in_place() const {
-    return finish.code == nullptr && has_plain_rows(0) && is_even(axes.rows, 0);
+    return finish.code == nullptr && has_plain_rows(0) && is_even(axes.rows, 0) && columns >= code.width;
   }
 };
 
@@ -95,7 +97,7 @@ class product_worker {
       const std::int64_t strip = unit % cut_.strips;
       const std::int64_t column = cut_.first_column(block);
       const std::int64_t columns = cut_.first_column(block + 1) - column;
-      const bool is_in_place = cut_.writes_in_place() && columns % code_.width == 0;
+      const bool is_in_place = cut_.writes_in_place();
       const bool keeps_sums = !is_in_place && cut_.block_depth < cut_.depth;
       const std::int64_t strips = std::min(
           {end - unit, cut_.strips - strip, keeps_sums ? kept_rows / code_.strip_rows : cut_.strips});
@@ -112,7 +114,7 @@ class product_worker {
 
   static constexpr std::int64_t kept_rows = 512;  // of partial sums, between the blocks of the depth
 
-  std::int64_t packed_rows() const { return std::min<std::int64_t>(cut_.strips, 4) * code_.strip_rows; }
+  std::int64_t packed_rows() const { return packed_strips_ * code_.strip_rows; }
   /// An odd number of cache lines.
   std::int64_t odd_pitch(std::int64_t count) const {
     return (divide_up(count * cut_.bytes, cache_line) | 1) * std::int64_t{cache_line} / cut_.bytes;
@@ -128,6 +130,11 @@ class product_worker {
     return inner_stride(along, operand) * cut_.bytes;
   }
 
+  /// Of the last vector of so many columns. Less than a vector is padded instead.
+  std::int64_t overlap(std::int64_t columns) const {
+    return columns < code_.width ? 0 : divide_up(columns, code_.width) * code_.width - columns;
+  }
+
   /// Small matrices, each of which is one panel.
   void multiply_whole(const index_range& matrices) const {
     matrices.for_each_run([&](std::int64_t /*done*/, const shape& batch, std::int64_t length) {
@@ -140,7 +147,8 @@ class product_worker {
                          step(axes_.rows, 0),
                          cut_.rows,
                          cut_.depth,
-                         landing::store};
+                         landing::store,
+                         overlap(cut_.columns)};
       const std::array steps{step(axes_.batch, cut_.left), step(axes_.batch, cut_.right),
                              step(axes_.batch, 0)};
       const auto multiply = code_.multiply_panel[static_cast<std::size_t>(cut_.vectors - 1)];
@@ -159,7 +167,7 @@ class product_worker {
     right_->choose_rows(depth);
     for_each_panel(columns.count, [&](std::int64_t done, std::int64_t vectors) {
       const std::int64_t pitch = vectors * code_.width;
-      if (columns.count - done < pitch) right_->clear(done * depth.count, pitch * depth.count);
+      if (columns.count < code_.width) right_->clear(done * depth.count, pitch * depth.count);
       right_->pack(right_->place_for(done * depth.count), pitch, axes_.corner(cut_.right, batch),
                    {axes_.columns, columns.first + done, std::min(pitch, columns.count - done)});
     });
@@ -217,7 +225,8 @@ class product_worker {
              right_ ? right_->at(done * depth.count) : right.at(depth.first, columns.first + done),
              right_ ? vectors * code_.width * cut_.bytes : right.row_step, target.at(row, done),
              target.row_step, std::min(code_.strip_rows, rows.count - row), depth.count,
-             depth.first == 0 ? landing::store : landing::add});
+             depth.first == 0 ? landing::store : landing::add,
+             overlap(std::min(columns.count - done, vectors * code_.width))});
       });
     }
   }
@@ -225,6 +234,9 @@ class product_worker {
   const product_blocks& cut_;
   const product_walks& axes_;
   const product_code& code_;
+  /// A transposed left factor is read in runs of 256 bytes.
+  std::int64_t packed_strips_ =
+      std::min(cut_.strips, cut_.reads_left_in_place() ? 4 : divide_up(256, code_.strip_rows* cut_.bytes));
   std::optional<packed_factor> left_;
   std::optional<packed_factor> right_;
   std::optional<view> sums_;

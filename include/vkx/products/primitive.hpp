@@ -8,7 +8,6 @@
 #include <cstdlib>
 
 #include "vkx/core/axis_map.hpp"
-#include "vkx/core/overlap.hpp"
 #include "vkx/products/cpu.hpp"
 #include "vkx/products/gpu.hpp"
 #include "vkx/runtime/execute.hpp"
@@ -99,10 +98,10 @@ struct product {
       return fill_with_zeros(executor,
                              turn.results.push_back(allocate_view(executor, turn.space, code->type)));
     const sequel* const next = turn.claim_sequel(code->type);
-    if (next != nullptr && may_fuse(executor, task, next->work)) {
+    const std::array factors{&task.factors[0].elements, &task.factors[1].elements};
+    if (next != nullptr && next->can_run_beside(factors) && may_fuse(executor, task, next->work)) {
       const product_job job{task, next->work, next->value};
-      if (executor.run(launch_for(job, std::array{&task.factors[0].elements, &task.factors[1].elements})))
-        return;
+      if (executor.run(launch_for(job, factors))) return;
     }
     const view& sums = turn.results.push_back(allocate_view(executor, turn.space, code->type));
     multiply_into(executor, task, sums);
@@ -122,14 +121,6 @@ struct product {
   }
 
   static bool may_fuse(const backend& executor, const product_task& task, const launch& next) {
-    for (const view* output : next.outputs) {
-      if (overlap(*output, task.factors[0].elements) || overlap(*output, task.factors[1].elements))
-        return false;
-      for (const view* input : next.inputs) {
-        if (input->gathers || (input->memory && overlap(*input, *output) && !reads_in_place(*input, *output)))
-          return false;
-      }
-    }
     // The CPU's loops for these only store.
     const product_sizes sizes = task.sizes();
     if (executor.is_cpu() && next.code != nullptr &&

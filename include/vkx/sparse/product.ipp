@@ -6,7 +6,6 @@
 #include <memory>
 #include <utility>
 
-#include "vkx/core/overlap.hpp"
 #include "vkx/runtime/execute.hpp"
 #include "vkx/sparse/product.hpp"
 #include "vkx/sparse/segment_sums.hpp"
@@ -45,12 +44,13 @@ struct sparse_by_matrix {
     const view values = dense_input(0);
     view rows = dense_input(1);
     const sequel* const next = turn.claim_sequel(rows.type);
-    const bool writes_destination = next != nullptr && only_copies(next->work, values, rows);
+    const view* const destination =
+        next != nullptr ? next->destination(std::array<const view*, 2>{&values, &rows}) : nullptr;
     const small_vector<segment_level>& levels = where->segments().levels;
     for (const segment_level& level : levels) {
       const shape extents{level.count, turn.space.size / turn.space.extents[0]};
-      const view sums = writes_destination && &level == &levels.back()
-                            ? *reshape_view(*next->work.outputs[0], extents)
+      const view sums = destination != nullptr && &level == &levels.back()
+                            ? *reshape_view(*destination, extents)
                             : allocate_view(executor, checked_domain(name, extents, rows.device), rows.type);
       const std::array<const view*, 3> inputs{&level.table, &rows, &values};
       execute_disjoint(executor, {.space = sums,
@@ -61,17 +61,10 @@ struct sparse_by_matrix {
       rows = sums;
     }
     const view& result = turn.results.push_back(*reshape_view(rows, turn.space.extents));
-    if (next != nullptr && !writes_destination) next->run_on(executor, result);
+    if (next != nullptr && destination == nullptr) next->run_on(executor, result);
   }
 
  private:
-  /// Whether the sums can go straight to where a sequel would put them.
-  static bool only_copies(const launch& next, const view& values, const view& dense) {
-    const view& output = *next.outputs[0];
-    return next.code == nullptr && next.outputs.size() == 1 && output.is_dense() &&
-           !overlap(output, values) && !overlap(output, dense);
-  }
-
   /// A value's gradient is its row of the result's gradient times its column's row of the dense matrix.
   static void rule(backward_step& turn) {
     const auto& [type, where] = primitive_of<sparse_by_matrix>(*turn.source);
