@@ -46,6 +46,13 @@ foreach(name IN ITEMS autodiff_edges expr_full_rank linalg_det linalg_gradient l
   target_link_libraries(${name} PRIVATE vkx_shared_lu)
 endforeach()
 
+add_library(vkx_factorisation_checks STATIC support/factorisations.cpp)
+target_link_libraries(vkx_factorisation_checks PRIVATE vkx_test_support)
+target_precompile_headers(vkx_factorisation_checks REUSE_FROM vkx_optimised_header)
+foreach(name IN ITEMS float double complex)
+  target_link_libraries(factorisations_${name} PRIVATE vkx_factorisation_checks)
+endforeach()
+
 target_link_libraries(vulkan_validation PRIVATE vkx::detail_vulkan)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)

@@ -14,6 +14,8 @@
 #include "vkx/expr/reductions.hpp"
 #include "vkx/expr/sequences.hpp"
 #include "vkx/expr/tensor.hpp"
+#include "vkx/expr/triangles.hpp"
+#include "vkx/factorisations/factorisations.hpp"
 #include "vkx/io/matrix_market.hpp"
 #include "vkx/io/npy.hpp"
 #include "vkx/io/print.hpp"

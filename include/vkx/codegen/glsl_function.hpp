@@ -157,6 +157,8 @@ VKX_COLD std::string literal(dtype type, std::uint64_t bits) {
 /// Prints on demand from the outputs. That drops dead code, and leaves inside a rare branch just the values
 /// that nothing before it needed.
 class function_printer {
+  using form = instruction::form;
+
  public:
   /// An input or an output of 0 bytes is left out. Scalar word `i` is argument `first_scalar + i`.
   function_printer(const program& code, array_ref<const int> input_bytes, array_ref<const int> output_bytes,
@@ -185,8 +187,20 @@ class function_printer {
                 {{"name", function_name}, {"parameters", parameters.substr(2)}, {"body", body_}});
   }
 
- private:
-  using form = instruction::form;
+ protected:
+  const std::string& body() const { return body_; }
+
+  /// What is defined within a block is forgotten after it.
+  VKX_COLD void open_block() {
+    outer_scopes_.push_back(in_scope_);
+    indent_ += "  ";
+  }
+
+  VKX_COLD void close_block() {
+    in_scope_ = std::move(outer_scopes_.back());
+    outer_scopes_.pop_back();
+    indent_.resize(indent_.size() - 2);
+  }
 
   VKX_COLD void line(const std::string& statement) { append_all(body_, {indent_, statement, "\n"}); }
 
@@ -207,10 +221,11 @@ class function_printer {
       return fill(input_bytes_[literal_index / 4] <= 4 ? "in$k" : "in$k[$word]",
                   {{"k", literal_index / 4}, {"word", literal_index % 4}});
     }
-    define(id);
+    if (step.what != form::variable) define(id);
     return fill("v$id", {{"id", id}});
   }
 
+ private:
   /// An operand that has to be defined before `id` can be, or -1. A branch defines its slow side itself.
   value_id missing_operand(value_id id) const {
     const instruction& step = code_[id];
@@ -293,12 +308,10 @@ class function_printer {
     const std::string condition = name(rare);
     for (value_id each = first; each < end; ++each) declare(each, name(code_[each].operands[1]));
     line(fill("if ($condition) {", {{"condition", condition}}));
-    const small_vector<bool> outer_scope = in_scope_;
-    indent_ += "  ";
+    open_block();
     for (value_id each = first; each < end; ++each)
       line(fill("v$id = $value;", {{"id", each}, {"value", name(code_[each].operands[2])}}));
-    indent_.resize(indent_.size() - 2);
-    in_scope_ = outer_scope;
+    close_block();
     line("}");
   }
 
@@ -307,6 +320,7 @@ class function_printer {
   array_ref<const int> output_bytes_;
   int first_scalar_;
   small_vector<bool> in_scope_;
+  small_vector<small_vector<bool>> outer_scopes_;
   std::string indent_ = "  ";
   std::string body_;
 };

@@ -21,8 +21,11 @@ class job_source {
     program traced(device_);
     trace(traced, {std::array{0, 1, 2, 3}, {}, nullptr});
     functions_ += function_printer(traced, input_bytes, output_bytes, 0).print(name);
-    uses_ = uses_ | traced.types();
+    allow(traced.types());
   }
+
+  /// For a skeleton that has such types of its own.
+  void allow(const shader_types& more) { uses_ = uses_ | more; }
 
   /// In the skeleton, `BINDINGk` starts the declaration of operand `k`, `WORDSk` is the type that holds one
   /// of its elements, and `WRITESk` says whether it is written. So a shader can write only what the host puts

@@ -21,6 +21,7 @@ struct instruction {
     join,       ///< A 64-bit value from two words.
     half,       ///< Word `literal` of a 64-bit value.
     branch,     ///< The second operand, or where the first holds, the third, which is computed only there.
+    variable,   ///< A name that one of a `procedure`'s statements declares.
   };
 
   form what;

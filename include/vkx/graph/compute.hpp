@@ -9,7 +9,8 @@ namespace vkx::detail {
 value_list compute(array_ref<const graph_value> values, backend* stand_in = nullptr);
 
 /// Writes one value, or all the results of one kernel. Every tensor is read as it was before.
-void compute_into(array_ref<const view* const> targets, array_ref<const graph_value> values);
+void compute_into(array_ref<const view* const> targets, array_ref<const graph_value> values,
+                  backend* stand_in = nullptr);
 
 /// Whether a gradient that is being taken flows through any of the values.
 bool is_being_differentiated(array_ref<const graph_value> values);

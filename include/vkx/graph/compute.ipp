@@ -122,8 +122,9 @@ VKX_DEFINITION value_list compute(array_ref<const graph_value> values, backend* 
   return planning::plan_runner(values, {}, stand_in).results();
 }
 
-VKX_DEFINITION void compute_into(array_ref<const view* const> targets, array_ref<const graph_value> values) {
-  const planning::plan_runner done(values, targets, nullptr);
+VKX_DEFINITION void compute_into(array_ref<const view* const> targets, array_ref<const graph_value> values,
+                                 backend* stand_in) {
+  const planning::plan_runner done(values, targets, stand_in);
 }
 
 VKX_DEFINITION bool is_being_differentiated(array_ref<const graph_value> values) {

@@ -7,6 +7,7 @@
 
 #include "vkx/autodiff/grad.hpp"
 #include "vkx/linalg/gradients.hpp"
+#include "vkx/linalg/operands.hpp"
 
 namespace vkx {
 
@@ -27,13 +28,7 @@ namespace detail {
 /// The chain of square matrices, in the type that elements of `T` compute in.
 template <class T, expression E>
 auto square_matrices(const char* operation, const E& a) {
-  static_assert(kind_of<value_type_t<E>> >= kind::floating,
-                "linear algebra needs floating or complex elements: cast the matrix first");
-  const shape extents = a.shape();
-  if (extents.size() < 2) fail<shape_error>(operation, "shape ", extents, " has fewer than two axes");
-  if (extents[extents.size() - 1] != extents[extents.size() - 2]) {
-    fail<shape_error>(operation, "the matrices of shape ", extents, " are not square");
-  }
+  check_matrices<value_type_t<E>>(operation, a.shape(), true);
   return as_type<compute_t<T>>(a);
 }
 
@@ -63,17 +58,6 @@ auto solved(const graph_value& matrices, const graph_value& sides, const shape& 
   } else {
     return as_type<T>(leaf<result>(rules::solutions(matrices, sides, extents)));
   }
-}
-
-/// The shape of the solutions, with a vector as one column.
-VKX_OUTLINE shape solution_extents(const shape& a, const shape& b) {
-  const std::int64_t n = a[a.size() - 1];
-  if (b.empty() || b[b.size() == 1 ? 0 : b.size() - 2] != n) {
-    fail<shape_error>("solve", "with matrices of shape ", a, ", b must be (", n, ",) or (..., ", n,
-                      ", k), not ", b);
-  }
-  if (b.size() == 1) return followed_by(batch_extents(a), {n, 1});
-  return followed_by(broadcast_shapes("solve", batch_extents(a), batch_extents(b)), {n, b[b.size() - 1]});
 }
 
 }  // namespace detail
@@ -119,7 +103,7 @@ auto solve(const A& a, const B& b) {
   using T = typename detail::signature_of<detail::add_op, A, B>::result;
   const auto matrices = detail::square_matrices<T>("solve", as_chain(a));
   detail::require_same_device("solve", a.device(), b.device());
-  const shape extents = detail::solution_extents(a.shape(), b.shape());
+  const shape extents = detail::solution_extents("solve", a.shape(), b.shape());
   const auto sides = detail::as_type<detail::compute_t<T>>(
       as_chain(b).reshape(b.rank() == 1 ? shape{b.size(), 1} : b.shape()));
   const shape result = detail::array_ref(extents.data(), extents.size() - (b.rank() == 1 ? 1 : 0));

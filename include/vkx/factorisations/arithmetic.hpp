@@ -1,0 +1,150 @@
+// What the factorisations do alike to real and complex lanes.
+#pragma once
+
+#include <type_traits>
+
+#include "vkx/math/complex_arithmetic.hpp"
+#include "vkx/math/order.hpp"
+
+namespace vkx::detail::factor_step {
+
+template <class V>
+VKX_INLINE auto real_part(const V& x) {
+  if constexpr (real_lanes<V>) {
+    return x;
+  } else {
+    return x.re;
+  }
+}
+
+template <class V>
+VKX_INLINE V conjugate(const V& x) {
+  if constexpr (real_lanes<V>) {
+    return x;
+  } else {
+    return math::conj(x);
+  }
+}
+
+template <class V, real_lanes R>
+VKX_INLINE V from_real(const R& x) {
+  if constexpr (real_lanes<V>) {
+    return x;
+  } else {
+    return {x, 0};
+  }
+}
+
+/// sum + |x|^2
+template <real_lanes R, class V>
+VKX_INLINE R plus_square(const R& sum, const V& x) {
+  if constexpr (real_lanes<V>) {
+    return multiply_add(x, x, sum);
+  } else {
+    return plus_square(plus_square(sum, x.re), x.im);
+  }
+}
+
+template <class V>
+VKX_INLINE auto square(const V& x) {
+  if constexpr (real_lanes<V>) {
+    return x * x;
+  } else {
+    return math::norm(x);
+  }
+}
+
+/// The largest magnitude of any part so far. NaN counts as infinity.
+template <real_lanes R, class V>
+VKX_INLINE R largest(const R& so_far, const V& x) {
+  if constexpr (real_lanes<V>) {
+    return greater(lesser(math::abs(x), math::format<R>::infinity()), so_far);
+  } else {
+    return largest(largest(so_far, x.re), x.im);
+  }
+}
+
+/// `x`, or NaN in every part.
+template <class V, mask_lanes Mask>
+VKX_INLINE V spoilt_if(const Mask& is_bad, V x) {
+  merge_fields(x, x, [&]<class R>(const R& part, const R& /*same*/) VKX_INLINE_LAMBDA {
+    return select(is_bad, math::format<R>::quiet_NaN(), part);
+  });
+  return x;
+}
+
+/// A power of two near a magnitude, and its reciprocal. Both are normal numbers, and the first is NaN if the
+/// magnitude is not finite.
+template <real_lanes R>
+struct binary_scale {
+  R power;
+  R reciprocal;
+
+  VKX_INLINE explicit binary_scale(const R& magnitude) {
+    using format = math::format<R>;
+    const auto field =
+        math::to_bits(math::clamp(magnitude, format::min(), format::max() / 2)) >> format::fraction_bits;
+    power = spoilt_if(!math::isfinite(magnitude), math::from_exponent_field<R>(field));
+    reciprocal = math::from_exponent_field<R>(math::two_biases<R> - field);
+  }
+};
+
+inline constexpr auto added = [](const auto& a, const auto& b) VKX_INLINE_LAMBDA { return a + b; };
+
+/// The sum of x conj(y) over some places of two rows.
+template <class On>
+VKX_INLINE auto dot(On& on, const typename On::index& first, const typename On::index& end, const auto& x,
+                    const auto& y) {
+  using value = typename On::value;
+  return on.fold(
+      first, end, math::zeros<value>(),
+      [&](const value& sum, const auto& j)
+          VKX_INLINE_LAMBDA { return math::plus_product(sum, x[j], conjugate(y[j])); },
+      added);
+}
+
+/// Of `x` times `scale`.
+template <class On>
+VKX_INLINE auto sum_of_squares(On& on, const typename On::index& first, const typename On::index& end,
+                               const auto& x, const typename On::real& scale) {
+  using real = typename On::real;
+  return on.fold(
+      first, end, real(0),
+      [&](const real& sum, const auto& j) VKX_INLINE_LAMBDA { return plus_square(sum, x[j] * scale); },
+      added);
+}
+
+template <class On>
+VKX_INLINE auto largest_in(On& on, const typename On::index& first, const typename On::index& end,
+                           const auto& x) {
+  using real = typename On::real;
+  return on.fold(
+      first, end, real(0),
+      [&](const real& so_far, const auto& j) VKX_INLINE_LAMBDA { return largest(so_far, x[j]); },
+      [](const real& a, const real& b) VKX_INLINE_LAMBDA { return greater(a, b); });
+}
+
+/// Sets some places of a row to `rule(place)`.
+template <class On>
+VKX_INLINE void assign(On& on, const typename On::index& first, const typename On::index& end,
+                       const auto& row, const auto& rule) {
+  on.along(first, end, [&](const auto& j) VKX_INLINE_LAMBDA { row.set(j, rule(j)); });
+}
+
+template <class On>
+VKX_INLINE void fill(On& on, const typename On::index& first, const typename On::index& end, const auto& row,
+                     const typename On::value& x) {
+  on.along(first, end, [&](const auto& j) VKX_INLINE_LAMBDA { row.set(j, x); });
+}
+
+/// Clears a row from `kept` on, or makes all of it NaN.
+template <class On>
+VKX_INLINE void trim(On& on, const auto& row, const typename On::index& kept, const typename On::index& end,
+                     const mask_t<typename On::real>& is_bad) {
+  const auto zero = spoilt_if(is_bad, math::zeros<typename On::value>());
+  fill(on, kept, end, row, zero);
+  on.if_any(is_bad,
+            [&] { assign(on, 0, kept, row, [&](const auto& j) { return spoilt_if(is_bad, row[j]); }); });
+}
+
+}  // namespace vkx::detail::factor_step

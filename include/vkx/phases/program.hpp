@@ -1,0 +1,88 @@
+// A matrix algorithm that is written once and runs in four ways: with a matrix to a SIMD lane, with SIMD
+// along the rows of one matrix, in a GPU's shared memory, or as one GPU dispatch after another.
+//
+// The algorithm is a class template over a *machine* `on`. Its members declare arrays, and its `run()` is a
+// sequence of *phases*. The items of a phase are independent, and only arrays carry values between phases.
+//
+//   on.size(k)                      one of three numbers from the caller. No phase has more items than the
+//   first. on.array(rows, columns)         `a[i]` is a row, `row[j]` an element, and `row.set(j, x)` writes
+//   one on.read(k, a), on.write(k, a)   copy from input k, and to output k if the caller wants that
+//
+// Phases, and loops of them:
+//   on.once(body)                   one item
+//   on.each(first, end, body)       an item for each index
+//   on.each_column(end, body)       an item for each place along a row
+//   on.each_pair(plan, apply)       several phases, with `apply(p, q, plan(p, q))` for all p < q < size(0)
+//   on.repeat(size, body)           so many turns of some phases
+//   on.iterate(test, body)          the same while `test()` holds, and at most `most_sweeps` turns. It may go
+//   on
+//                                   for other matrices' sake, and the test may change only in the last phase.
+//
+// Within an item:
+//   on.along(first, end, body)      independent places along rows. A place is no index: it may be many lanes.
+//   on.fold(first, end, start, step, merge)   the same with a result. Places beyond the ends may read zeros.
+//   on.in_turn(first, end, body)    indices, one after another
+//   on.fold_in_turn(first, end, start, step)
+//   on.if_any(mask, body)           may run the body even if the mask is false
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "vkx/core/launch.hpp"
+#include "vkx/lanes/lane.hpp"
+
+namespace vkx::detail {
+
+class procedure;
+
+using phase_sizes = std::array<std::int64_t, 3>;
+
+inline constexpr std::int64_t most_sweeps = 30;
+
+/// The views are [count, rows, columns], with any strides. There are at most three, and an output may be an
+/// input.
+struct phase_task {
+  phase_sizes sizes;
+  array_ref<const view* const> inputs;
+  array_ref<const view* const> outputs;
+
+  std::int64_t count() const { return inputs[0]->extents[0]; }
+};
+
+/// One algorithm for one element type.
+struct phase_program {
+  const char* name;
+  /// Of all its arrays, if each row takes an odd multiple of `unit`.
+  std::int64_t (*elements)(const phase_sizes&, std::int64_t unit);
+  void (*on_cpu)(const phase_task&);
+  void (*trace)(procedure&);
+};
+
+/// Rows that are an odd number of units apart spread over a cache, and over the banks of shared memory.
+inline std::int64_t odd_pitch(std::int64_t columns, std::int64_t unit) {
+  return (divide_up(columns, unit) | 1) * unit;
+}
+
+template <class Index>
+struct index_pair {
+  Index low;
+  Index high;
+};
+
+/// In `n` rounds, each two of `n` indices meet once: in the round that is their sum, modulo `n`.
+template <class Index>
+VKX_INLINE Index pairs_in_round(const Index& n, const Index& round) {
+  return (n - 1 + (round & 1)) >> 1;
+}
+
+template <class Index>
+VKX_INLINE index_pair<Index> pair_in_round(const Index& n, const Index& round, const Index& i) {
+  const auto wrapped = [&](const Index& x) VKX_INLINE_LAMBDA { return x + (n & (x >> 31)); };
+  const Index a = wrapped(((round - 1) >> 1) - i);
+  const Index b = wrapped((round >> 1) + 1 + i - n);
+  const Index excess = (b - a) & ((b - a) >> 31);
+  return {a + excess, b - excess};
+}
+
+}  // namespace vkx::detail
