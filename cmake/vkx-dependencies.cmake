@@ -1,7 +1,8 @@
 # Finds what vkx needs. The build and the installed package both include this, so that an installed vkx
 # holds no path from the machine that built it.
 #
-# Defines vkx::detail_threads, and either vkx::detail_vulkan or the variable vkx_vulkan_problem.
+# Defines vkx::detail_threads, either vkx::detail_vulkan or the variable vkx_vulkan_problem, and vkx::lapack if there
+# is a LAPACK.
 if(TARGET vkx::detail_threads)
   return()
 endif()
@@ -10,6 +11,13 @@ find_package(Threads REQUIRED)
 find_package(OpenMP QUIET COMPONENTS CXX)
 add_library(vkx::detail_threads INTERFACE IMPORTED GLOBAL)
 target_link_libraries(vkx::detail_threads INTERFACE Threads::Threads $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+
+find_library(VKX_LAPACK_LIBRARY NAMES openblas lapack)
+if(VKX_LAPACK_LIBRARY)
+  add_library(vkx::lapack INTERFACE IMPORTED GLOBAL)
+  target_compile_definitions(vkx::lapack INTERFACE VKX_LAPACK)
+  target_link_libraries(vkx::lapack INTERFACE ${VKX_LAPACK_LIBRARY})
+endif()
 
 find_path(VKX_VULKAN_INCLUDE_DIR vulkan/vulkan.hpp HINTS ENV VULKAN_SDK PATH_SUFFIXES include)
 find_path(VKX_SHADERC_INCLUDE_DIR shaderc/shaderc.hpp HINTS ENV VULKAN_SDK PATH_SUFFIXES include)

@@ -15,11 +15,12 @@ TEST_CASE("the gradient agrees with the likelihood's own slope") {
     const vkx::tensor<double> squared_gaps = vkx::square(x - x.unsqueeze(1));
     const auto identity = vkx::eye<double>(count, dev);
 
-    // slogdet and solve share one factorisation, as they have the same operand.
     const auto log_likelihood = [&](auto length, auto noise) {
-      const auto covariance = vkx::exp(-0.5 * squared_gaps / vkx::square(length)) + noise * identity;
-      return -0.5 * (vkx::vecdot(y, vkx::solve(covariance, y)) + vkx::slogdet(covariance).logabsdet +
-                     count * std::log(2 * std::numbers::pi));
+      const auto factor =
+          vkx::cholesky(vkx::exp(-0.5 * squared_gaps / vkx::square(length)) + noise * identity);
+      const auto whitened = vkx::solve_triangular(factor, y, vkx::lower);
+      return -0.5 * (vkx::sum(vkx::square(whitened)) + count * std::log(2 * std::numbers::pi)) -
+             vkx::sum(vkx::log(factor.diagonal()));
     };
     const auto at = [&](double value) { return vkx::full<double>({}, value, dev); };
     const auto [value, by_length, by_noise] = vkx::value_and_grad(log_likelihood, at(1.5), at(0.1));

@@ -16,7 +16,7 @@ target_compile_options(vkx_plain_header PRIVATE -O0)
 # Optimising doubles the rest. It is kept for what the compiler could get wrong or make slow: the CPU's loops, the
 # gradients' tapes and the math.
 set(optimised "^(autodiff_(every_op|gathers|grad|structure)|cpu_.*|math_.*|ops_floating|expr_(elementwise|.*layouts|reductions)")
-string(APPEND optimised "|linalg_(det|residual)|products_types|runtime_environment|vulkan_limits)$")
+string(APPEND optimised "|factorisations_float|linalg_(det|residual)|products_types|runtime_environment|vulkan_limits)$")
 
 function(add_test_program name source)
   add_executable(${name} ${source})
@@ -26,7 +26,7 @@ function(add_test_program name source)
     return()
   endif()
   target_compile_options(${name} PRIVATE -O0)
-  if(NOT name MATCHES "^(ops_reference|vulkan_validation)$")  # these set macros before they include vkx
+  if(NOT name MATCHES "^(factorisations_lapack|ops_reference|vulkan_validation)$")  # these set macros before they include vkx
     target_precompile_headers(${name} REUSE_FROM vkx_plain_header)
   endif()
 endfunction()
@@ -49,9 +49,10 @@ endforeach()
 add_library(vkx_factorisation_checks STATIC support/factorisations.cpp)
 target_link_libraries(vkx_factorisation_checks PRIVATE vkx_test_support)
 target_precompile_headers(vkx_factorisation_checks REUSE_FROM vkx_optimised_header)
-foreach(name IN ITEMS float double complex)
+foreach(name IN ITEMS float double complex lapack)
   target_link_libraries(factorisations_${name} PRIVATE vkx_factorisation_checks)
 endforeach()
+target_link_libraries(factorisations_lapack PRIVATE vkx::lapack)
 
 target_link_libraries(vulkan_validation PRIVATE vkx::detail_vulkan)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)

@@ -35,6 +35,14 @@ VKX_INLINE V from_real(const R& x) {
   }
 }
 
+/// sum + factor x
+template <class V, real_lanes R>
+VKX_INLINE V plus_scaled(V sum, const R& factor, const V& x) {
+  merge_fields(
+      sum, x, [&](const R& own, const R& part) VKX_INLINE_LAMBDA { return multiply_add(factor, part, own); });
+  return sum;
+}
+
 /// sum + |x|^2
 template <real_lanes R, class V>
 VKX_INLINE R plus_square(const R& sum, const V& x) {
@@ -66,11 +74,9 @@ VKX_INLINE R largest(const R& so_far, const V& x) {
 
 /// `x`, or NaN in every part.
 template <class V, mask_lanes Mask>
-VKX_INLINE V spoilt_if(const Mask& is_bad, V x) {
-  merge_fields(x, x, [&]<class R>(const R& part, const R& /*same*/) VKX_INLINE_LAMBDA {
-    return select(is_bad, math::format<R>::quiet_NaN(), part);
-  });
-  return x;
+VKX_INLINE V spoilt_if(const Mask& is_bad, const V& x) {
+  return for_fields(x, [&]<class R>(const R& part)
+                           VKX_INLINE_LAMBDA { return select(is_bad, math::format<R>::quiet_NaN(), part); });
 }
 
 /// A power of two near a magnitude, and its reciprocal. Both are normal numbers, and the first is NaN if the
@@ -88,6 +94,12 @@ struct binary_scale {
     reciprocal = math::from_exponent_field<R>(math::two_biases<R> - field);
   }
 };
+
+/// Real numbers are kept in an array of one row.
+VKX_INLINE auto at(const auto& list, const auto& i) { return real_part(list[0][i]); }
+VKX_INLINE void put(const auto& list, const auto& i, const real_lanes auto& x) {
+  list[0].set(i, from_real<decltype(list[0][i])>(x));
+}
 
 inline constexpr auto added = [](const auto& a, const auto& b) VKX_INLINE_LAMBDA { return a + b; };
 

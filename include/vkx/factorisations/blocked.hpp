@@ -67,7 +67,7 @@ class blocked : public workspace<T> {
 
   void cholesky(const matrices& a, const matrices& l) const {
     const std::int64_t n = a.shape()[1];
-    if (n <= panel_order) return this->template run<factor_step::cholesky>({n}, {a}, {l});
+    if (n <= panel_order) return this->run(phase_program_for<factor_step::cholesky, T>, {n}, {a}, {l});
     // What lies above the diagonal is skipped, a strip of columns at a time.
     constexpr std::int64_t strip = 4 * panel_order;
     const auto for_strips = [](std::int64_t first, std::int64_t end, const auto& use) {
@@ -142,12 +142,12 @@ class blocked : public workspace<T> {
 
  private:
   void substitute(const matrices& a, const matrices& b, const matrices& x) const {
-    this->template run<factor_step::substitution>({a.shape()[1], b.shape()[2]}, {a, b}, {x});
+    this->run(phase_program_for<factor_step::substitution, T>, {a.shape()[1], b.shape()[2]}, {a, b}, {x});
   }
 
   void reflect(const matrices& a, const matrices& q, const matrices& r, std::int64_t formed) const {
-    this->template run<factor_step::householder>({a.shape()[2], a.shape()[1], formed}, {a.matrix_transpose()},
-                                                 {r.matrix_transpose(), q.matrix_transpose()});
+    this->run(phase_program_for<factor_step::householder, T>, {a.shape()[2], a.shape()[1], formed},
+              {a.matrix_transpose()}, {r.matrix_transpose(), q.matrix_transpose()});
   }
 
   void subtract(const matrices& target, const matrices& left, const auto& right) const {

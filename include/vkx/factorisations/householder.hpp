@@ -6,6 +6,42 @@
 
 namespace vkx::detail::factor_step {
 
+/// The reflection whose adjoint takes some places of a row onto the first of them.
+template <class On>
+struct reflection {
+  using value = typename On::value;
+  using real = typename On::real;
+
+  value tau;  ///< NaN if the row is not finite.
+  real image;
+
+  /// Leaves v in those places: zeros, if no reflection is needed.
+  VKX_INLINE reflection(On& on, const auto& row, const typename On::index& first,
+                        const typename On::index& end) {
+    const binary_scale scale(largest_in(on, first, end, row));
+    const value head = row[first] * scale.reciprocal;
+    const real tail = sum_of_squares(on, first + 1, end, row, scale.reciprocal);
+    const auto is_done = tail == 0 && head == conjugate(head);
+    const real length = select(is_done, real_part(head),
+                               -math::copysign(math::sqrt(plus_square(tail, head)), real_part(head)));
+    const value gap = head - length;
+    const value shrink =
+        select(is_done, math::zeros<value>(), conjugate(gap) * math::quotient(1, square(gap)));
+    tau = spoilt_if(math::isnan(scale.power),
+                    select(is_done, math::zeros<value>(), math::quotient(-gap, length)));
+    image = length * scale.power;
+    row.set(first, from_real<value>(select(is_done, 0, real(1))));
+    assign(on, first + 1, end, row, [&](const auto& j) { return row[j] * scale.reciprocal * shrink; });
+  }
+};
+
+template <class On>
+VKX_INLINE void reflect(On& on, const auto& row, const typename On::value& tau, const auto& v,
+                        const typename On::index& first, const typename On::index& end) {
+  const auto amount = -(tau * dot(on, first, end, row, v));
+  assign(on, first, end, row, [&](const auto& j) { return math::plus_product(row[j], amount, v[j]); });
+}
+
 /// Every matrix is transposed, so that a column is a row here. It reads [n, m], and writes R as [n, n]. Its
 /// sizes are n, m >= n, and how many columns of Q to form. The second output is Q if that is n. If it is 0,
 /// it is the vectors v, each with 1 / tau in place of its 1.
@@ -28,11 +64,11 @@ struct householder {
     on.read(0, a);
     on.repeat(n, [&](const index& k) {
       on.once([&] { make_reflection(k); });
-      reflect_later_columns(k, true);
+      on.each(k + 1, n, [&](const index& i) { reflect(on, a[i], conjugate(taus[0][k]), a[k], k, m); });
     });
     on.repeat(formed, [&](const index& turn) {
       const index k = n - 1 - turn;
-      reflect_later_columns(k, false);
+      on.each(k + 1, n, [&](const index& i) { reflect(on, a[i], taus[0][k], a[k], k, m); });
       on.once([&] {
         const value tau = taus[0][k];
         assign(on, k + 1, m, a[k], [&](const auto& j) { return -(tau * a[k][j]); });
@@ -55,35 +91,13 @@ struct householder {
     return select(math::is_zero(x), from_real<value>(real(1)), x);
   }
 
-  /// A column that needs no reflection gets a vector of zeros.
   VKX_INLINE void make_reflection(const index& k) const {
     const auto column = a[k];
-    const binary_scale scale(largest_in(on, k, m, column));
-    const value head = column[k] * scale.reciprocal;
-    const real tail = sum_of_squares(on, k + 1, m, column, scale.reciprocal);
-    const auto is_done = tail == 0 && head == conjugate(head);
-    const real image = select(is_done, real_part(head),
-                              -math::copysign(math::sqrt(plus_square(tail, head)), real_part(head)));
-    const value gap = head - image;
-    const value zero = math::zeros<value>();
-    const value shrink = select(is_done, zero, conjugate(gap) * math::quotient(1, square(gap)));
-    taus[0].set(k, spoilt_if(math::isnan(scale.power), select(is_done, zero, math::quotient(-gap, image))));
-
+    const reflection<On> made(on, column, k, m);
+    taus[0].set(k, made.tau);
     assign(on, 0, k, r[k], [&](const auto& j) { return column[j]; });
-    r[k].set(k, from_real<value>(image * scale.power));
-    fill(on, 0, k, column, zero);
-    column.set(k, from_real<value>(select(is_done, 0, real(1))));
-    assign(on, k + 1, m, column, [&](const auto& j) { return column[j] * scale.reciprocal * shrink; });
-  }
-
-  VKX_INLINE void reflect_later_columns(const index& k, bool is_adjoint) const {
-    on.each(k + 1, n, [&](const index& i) {
-      const auto v = a[k];
-      const auto column = a[i];
-      const value tau = is_adjoint ? conjugate(taus[0][k]) : taus[0][k];
-      const value amount = -(tau * dot(on, k, m, column, v));
-      assign(on, k, m, column, [&](const auto& j) { return math::plus_product(column[j], amount, v[j]); });
-    });
+    r[k].set(k, from_real<value>(made.image));
+    fill(on, 0, k, column, math::zeros<value>());
   }
 };
 

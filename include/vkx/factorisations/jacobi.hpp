@@ -1,83 +1,65 @@
-// Jacobi's methods, as phases. They rotate pairs of rows until nothing couples them. Each reads [n, n], and
-// writes values as [1, n] and vectors as rows. Their sizes are n, n, and n or 0 for how many vectors are
-// wanted.
+// Jacobi's one-sided method, as phases: it rotates pairs of rows until they are orthogonal. Each use reads
+// [n, n], and writes values as [1, n] and vectors as rows. Their sizes are n, n, and n or 0 for how many
+// vectors are wanted.
 #pragma once
+
+#include <tuple>
 
 #include "vkx/factorisations/spectrum.hpp"
 
 namespace vkx::detail::factor_step {
 
-/// Eigenvalues by rotating rows and columns, within the lower triangle. Only neighbours are rotated, and they
-/// then change places, so that all have met after n rounds.
-template <class On>
-struct two_sided_jacobi {
-  static constexpr auto name = "eigh";
-  static constexpr bool is_for_small_orders = true;
-  using index = typename On::index;
-  using value = typename On::value;
-  using real = typename On::real;
+/// The products of two rows: the matrix [[first, conj(between)], [between, second]].
+template <class V>
+struct two_by_two {
+  using real = decltype(real_part(std::declval<V>()));
 
-  On& on;
-  index n = on.size(0);
-  index wanted = on.size(2);
-  spectrum<On> found{on};
-  typename On::matrix a = on.array(n, n);
-  typename On::matrix vectors = on.array(wanted, wanted);
-  typename On::matrix turns = on.array(1, n);  // a round's rotations
+  real first;
+  real second;
+  V between;
 
-  void run() const {
-    on.read(0, a);
-    found.normalise_lower(a);
-    found.start_vectors(vectors, 0, wanted);
-    on.iterate([&] { return found.is_unsettled(); },
-               [&] {
-                 on.repeat(n, [&](const index& round) {
-                   const index pairs = (n - (round & 1)) >> 1;
-                   on.each(0, pairs, [&](const index& i) { rotate_rows(2 * i + (round & 1)); });
-                   on.each(0, pairs, [&](const index& i) { rotate_columns(2 * i + (round & 1)); });
-                 });
-                 on.once([&] { found.put(found.unsettled, coupled_pairs()); });
-               });
-    on.each(0, n, [&](const index& i) { found.keys[0].set(i, a[i][i]); });
-    found.write_sorted(1, vectors, a, wanted);
+  VKX_INLINE auto fields() { return std::tie(first, second, between); }
+
+  /// Whether `between` is more than rounding leaves.
+  VKX_INLINE mask_t<real> is_coupled(const real& tolerance) const {
+    constexpr auto epsilon = math::format<real>::epsilon();
+    constexpr auto noise = epsilon * epsilon * working_size;
+    return square(between) >
+           multiply_add(first * second, tolerance * (epsilon * epsilon), (first + second) * (noise * noise));
+  }
+};
+
+/// The rotation that makes such a matrix diagonal. It is kept as a correction to the identity, whose cosine
+/// would round the same way time after time.
+template <class V>
+struct rotation {
+  using real = typename two_by_two<V>::real;
+
+  V sine;
+  V half_tangent;
+
+  VKX_INLINE auto fields() { return std::tie(sine, half_tangent); }
+
+  VKX_INLINE static rotation of(const two_by_two<V>& given, const mask_t<real>& is_wanted) {
+    const real half_gap = select(is_wanted, (given.second - given.first) * 0.5, 1);
+    const V between = select(is_wanted, conjugate(given.between), math::zeros<V>());
+    const real radius = math::sqrt(plus_square(half_gap * half_gap, between));
+    const real adjacent = math::abs(half_gap) + radius;
+    const real hypotenuse = math::sqrt((radius + radius) * adjacent);
+    const V shared =
+        between * math::quotient(math::copysign(1, half_gap), hypotenuse * (hypotenuse + adjacent));
+    return {shared * (hypotenuse + adjacent), shared * hypotenuse};
   }
 
- private:
-  VKX_INLINE two_by_two<value> block(const index& p, const index& q) const {
-    return {real_part(a[p][p]), real_part(a[q][q]), a[q][p]};
-  }
-
-  VKX_INLINE static mask_t<real> is_coupled(const two_by_two<value>& pair) { return pair.is_coupled(1, 1); }
-
-  VKX_INLINE real coupled_pairs() const {
-    return on.fold_in_turn(1, n, real(0), [&](const real& above, const index& q) {
-      return on.fold_in_turn(0, q, above, [&](const real& count, const index& p) {
-        return select(is_coupled(block(p, q)), count + 1, count);
-      });
+  template <class On>
+  VKX_INLINE void apply(On& on, const typename On::index& width, const auto& x, const auto& y) const {
+    const rotation own = *this;  // no store can change a copy
+    on.along(0, width, [&](const auto& j) VKX_INLINE_LAMBDA {
+      const V a = x[j];
+      const V b = y[j];
+      x.set(j, math::plus_product(a, -own.sine, math::plus_product(b, conjugate(own.half_tangent), a)));
+      y.set(j, math::plus_product(b, conjugate(own.sine), math::plus_product(a, -own.half_tangent, b)));
     });
-  }
-
-  VKX_INLINE void rotate_rows(const index& p) const {
-    const index q = p + 1;
-    const two_by_two<value> pair = block(p, q);
-    const auto turn = rotation<value>::of(pair, is_coupled(pair));
-    turns[0].set(p, turn.sine);
-    turns[0].set(q, turn.half_tangent);
-    a[p].set(p, from_real<value>(pair.second + turn.shift));
-    a[q].set(q, from_real<value>(pair.first - turn.shift));
-    a[q].set(p, select(is_coupled(pair), math::zeros<value>(), conjugate(pair.between)));
-    turn.apply(on, 0, p, a[p], a[q], a[q], a[p]);
-    turn.conjugated().apply(on, 0, wanted, vectors[p], vectors[q], vectors[q], vectors[p]);
-    const auto labels = found.labels[0];
-    const value label = labels[p];
-    labels.set(p, labels[q]);
-    labels.set(q, label);
-  }
-
-  VKX_INLINE void rotate_columns(const index& p) const {
-    const index q = p + 1;
-    const rotation<value> turn{turns[0][p], turns[0][q], 0};
-    turn.conjugated().apply(on, q + 1, n, a.column(p), a.column(q), a.column(q), a.column(p));
   }
 };
 
@@ -91,15 +73,20 @@ void orthogonalise(On& on, const spectrum<On>& found, const typename On::matrix&
   using pair = two_by_two<value>;
   struct decision {
     rotation<value> turn;
-    mask_t<real> is_needed;
+    real is_large;  // 1 if it may couple other pairs again
+
+    VKX_INLINE auto fields() { return std::tie(turn, is_large); }
   };
   const index n = found.n;
-  const auto moved = found.ranks[0];  // whether this sweep has rotated the row, which is free until the sort
+  const auto moved = found.ranks[0];  // each row's large rotations in this sweep; free until the sort
   const real tolerance =
       on.number(n) * 0.25 + 4;  // squared, in epsilons: what rounding leaves of a dot product
+  // Rotations whose squared sines and cosines are all below this leave a sweep's pairs within the tolerance.
+  constexpr auto epsilon = math::format<real>::epsilon();
+  const real small = epsilon / on.number(n);
 
-  const auto plan = [&](const index& p, const index& q) VKX_INLINE_LAMBDA {
-    const pair products = on.fold(
+  const auto look = [&](const index& p, const index& q) VKX_INLINE_LAMBDA {
+    return on.fold(
         0, n, pair{0, 0, math::zeros<value>()},
         [x = rows[p], y = rows[q]](const pair& sums, const auto& j) VKX_INLINE_LAMBDA {
           return pair{plus_square(sums.first, x[j]), plus_square(sums.second, y[j]),
@@ -108,22 +95,25 @@ void orthogonalise(On& on, const spectrum<On>& found, const typename On::matrix&
         [](const pair& a, const pair& b) VKX_INLINE_LAMBDA {
           return pair{a.first + b.first, a.second + b.second, a.between + b.between};
         });
-    const auto is_needed = products.is_coupled(tolerance, products.first + products.second);
-    return decision{rotation<value>::of(products, is_needed), is_needed};
+  };
+  const auto plan = [&](const pair& products) VKX_INLINE_LAMBDA {
+    const auto turn = rotation<value>::of(products, products.is_coupled(tolerance));
+    const auto is_large = square(turn.sine) > small || products.is_coupled(small * (1 / epsilon / epsilon));
+    return decision{turn, select(is_large, 1, real(0))};
   };
   const auto apply = [&](const index& p, const index& q, const decision& made) VKX_INLINE_LAMBDA {
-    on.if_any(made.is_needed, [&] {
-      made.turn.apply(on, 0, width, rows[p], rows[q], rows[p], rows[q]);
-      moved.set(p, select(made.is_needed, from_real<value>(real(1)), moved[p]));
+    on.if_any(!math::is_zero(made.turn.sine), [&] {
+      made.turn.apply(on, width, rows[p], rows[q]);
+      moved.set(p, moved[p] + made.is_large);
     });
   };
 
   on.once([&] { fill(on, 0, n, moved, math::zeros<value>()); });
   on.iterate([&] { return found.is_unsettled(); },
-             [&] {
-               on.each_pair(plan, apply);
+             [&](const index& /*sweep*/) {
+               on.each_pair(look, plan, apply);
                on.once([&] {
-                 found.put(found.unsettled, largest_in(on, 0, n, moved));
+                 found.note_down(found.unsettled, largest_in(on, 0, n, moved));
                  fill(on, 0, n, moved, math::zeros<value>());
                });
              });
@@ -132,7 +122,7 @@ void orthogonalise(On& on, const spectrum<On>& found, const typename On::matrix&
 /// Singular values. With V A = W, where the rows of W are orthogonal, it writes each row of W and then that
 /// of V.
 template <class On>
-struct one_sided_jacobi {
+struct jacobi_svd {
   static constexpr auto name = "svd";
   using index = typename On::index;
   using value = typename On::value;
@@ -149,18 +139,17 @@ struct one_sided_jacobi {
     found.normalise(rows, [&](const index& /*row*/) { return n; });
     found.start_vectors(rows, n, wanted);
     orthogonalise(on, found, rows, n + wanted);
-    on.each(0, n, [&](const index& i) {
-      found.keys[0].set(i, from_real<value>(-math::sqrt(sum_of_squares(on, 0, n, rows[i], 1))));
-    });
+    on.each(0, n,
+            [&](const index& i) { put(found.keys, i, -math::sqrt(sum_of_squares(on, 0, n, rows[i], 1))); });
     found.write_sorted(-1, rows, sorted, n + wanted);
   }
 };
 
-/// Eigenvalues without touching columns, which suits large orders. A shift makes the matrix positive
+/// Eigenvalues with nothing serial, for large orders on a GPU. A shift makes the matrix positive
 /// definite, so that its singular vectors are its eigenvectors. The values are their Rayleigh quotients,
 /// without the shift.
 template <class On>
-struct shifted_jacobi {
+struct jacobi_eigh {
   static constexpr auto name = "eigh";
   using index = typename On::index;
   using value = typename On::value;
@@ -174,13 +163,9 @@ struct shifted_jacobi {
   typename On::matrix images = on.array(n, n);
 
   void run() const {
-    on.read(0, rows);
-    found.normalise_lower(rows);
-    on.each(0, n, [&](const index& i) {
-      assign(on, 0, i, a[i], [&](const auto& j) { return conjugate(rows[i][j]); });
-      on.in_turn(i, n, [&](const index& j) { a[i].set(j, rows[j][i]); });
-      found.keys[0].set(i, from_real<value>(sum_of_magnitudes(a[i])));
-    });
+    on.read(0, a);
+    found.normalise_hermitian(a);
+    on.each(0, n, [&](const index& i) { put(found.keys, i, sum_of_magnitudes(a[i])); });
     on.each(0, n, [&](const index& i) {
       assign(on, 0, n, rows[i], [&](const auto& j) { return a[i][j]; });
       rows[i].set(i, a[i][i] + multiply_add(largest_in(on, 0, n, found.keys[0]), 1.25, 1));
@@ -207,7 +192,7 @@ struct shifted_jacobi {
       });
     });
     const real product = real_part(dot(on, 0, n, images[i], vector));
-    found.keys[0].set(i, from_real<value>(math::quotient(product, sum_of_squares(on, 0, n, vector, 1))));
+    put(found.keys, i, math::quotient(product, sum_of_squares(on, 0, n, vector, 1)));
   }
 };
 

@@ -1,4 +1,4 @@
-// Eigenvalues and singular values of any order: which of Jacobi's methods runs, and on what.
+// Eigenvalues and singular values of any order: which method runs, and on what.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include "vkx/factorisations/blocked.hpp"
 #include "vkx/factorisations/jacobi.hpp"
 #include "vkx/factorisations/lapack.hpp"
+#include "vkx/factorisations/tridiagonal.hpp"
 
 namespace vkx::detail {
 inline namespace VKX_ISA {
@@ -28,8 +29,11 @@ class spectral : public workspace<T> {
     const phase_sizes sizes{n, n, vectors.size() > 0 ? n : 0};
     const matrices rows = vectors.matrix_transpose();
     into_reals(values, [&](const matrices& found) {
-      n <= panel_order ? this->template run<factor_step::two_sided_jacobi>(sizes, {a}, {found, rows})
-                       : this->template run<factor_step::shifted_jacobi>(sizes, {a}, {found, rows});
+      const phase_program& serial = phase_program_for<factor_step::tridiagonal_ql, T>;
+      const bool suits_serial = this->executor.is_cpu() || suits_shared_memory(serial, sizes, sizeof(T));
+      this->run(
+          suits_serial ? serial : gpu_program_for<factor_step::jacobi_eigh, factor_step::tridiagonal_ql, T>,
+          sizes, {a}, {found, rows});
     });
   }
 
@@ -46,7 +50,7 @@ class spectral : public workspace<T> {
     const matrices rows = this->fresh(wanted, 2 * n);
     blocked<T>(*this).qr(a, q, r);
     into_reals(values, [&](const matrices& found) {
-      this->template run<factor_step::one_sided_jacobi>({n, n, wanted}, {r}, {found, rows});
+      this->run(phase_program_for<factor_step::jacobi_svd, T>, {n, n, wanted}, {r}, {found, rows});
     });
     if (wanted == 0) return;
     blocked<T>(*this).qr(block(rows, {}, {0, n}).matrix_transpose(), vh.matrix_transpose(), r);

@@ -44,8 +44,7 @@ struct workspace {
   }
 
   /// An output without elements is not wanted.
-  template <template <class> class Algorithm>
-  void run(const phase_sizes& sizes, std::initializer_list<matrices> inputs,
+  void run(const phase_program& code, const phase_sizes& sizes, std::initializer_list<matrices> inputs,
            std::initializer_list<matrices> outputs) const {
     small_vector<const view*> read;
     small_vector<const view*> written;
@@ -53,7 +52,7 @@ struct workspace {
     for (const matrices& each : outputs) {
       if (each.size() > 0) written.push_back(&elements_of(each));
     }
-    if (!written.empty()) run_phases(executor, phase_program_for<Algorithm, T>, {sizes, read, written});
+    if (!written.empty()) run_phases(executor, code, {sizes, read, written});
   }
 };
 

@@ -231,6 +231,14 @@ VKX_INLINE void merge_fields(G& into, G other, const Combine& combine) {
   }
 }
 
+/// `change` of each lane.
+template <class G, class Change>
+VKX_INLINE G for_fields(G group, const Change& change) {
+  merge_fields(group, group,
+               [&](const auto& x, const auto& /*same*/) VKX_INLINE_LAMBDA { return change(x); });
+  return group;
+}
+
 template <mask_lanes Mask, lane_group G>
 VKX_INLINE G select(const Mask& condition, G if_true, const G& if_false) {
   merge_fields(if_true, if_false,

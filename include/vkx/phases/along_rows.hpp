@@ -90,11 +90,23 @@ class rows_machine : public cpu_machine<T, Family> {
           [&](index item) VKX_INLINE_LAMBDA { body(whole_vector{item * width}); });
   }
 
-  void each_pair(const auto& plan, const auto& apply) const {
+  void each_pair(const auto& look, const auto& plan, const auto& apply) const {
     constexpr index block = 8;
+    // Each pair takes one lane.
+    const auto plan_all = [&](const auto& seen, index count) VKX_INLINE_LAMBDA {
+      std::array<decltype(plan(seen[0])), block> plans;
+      for (index first = 0; first < count; first += width) {
+        const index some = std::min(width, count - first);
+        auto packed = seen[first];
+        for (index i = 1; i < some; ++i) packed = select(lane_numbers() == i, seen[first + i], packed);
+        const auto made = plan(packed);
+        for (index i = 0; i < some; ++i) plans[first + i] = lane_of(made, i);
+      }
+      return plans;
+    };
     base::template pairs_by_blocks<block>(
-        size(0), [&](index count, const auto& body) { share(0, count, block * block * size(0), body); }, plan,
-        apply);
+        size(0), [&](index count, const auto& body) { share(0, count, block * block * size(0), body); }, look,
+        plan_all, apply);
   }
 
   VKX_INLINE static void along(index first, index end, const auto& body) {
@@ -103,7 +115,7 @@ class rows_machine : public cpu_machine<T, Family> {
         for (; at + width <= end; at += width) body(whole_vector{at});
         if (at == end) return;
       }
-      body(some_lanes{at, lanes_between(first - at, end - at)});
+      body(some_lanes{at, lane_numbers() >= first - at && lane_numbers() < end - at});
     }
   }
 
@@ -125,14 +137,23 @@ class rows_machine : public cpu_machine<T, Family> {
  private:
   index longest_row() const { return std::max(size(0), size(1)); }
 
-  VKX_INLINE static mask_t<real> lanes_between(index first, index end) {
+  VKX_INLINE static real lane_numbers() {
     static constexpr auto numbers = [] {
       std::array<real_t<T>, width> all{};
       std::iota(all.begin(), all.end(), real_t<T>{0});
       return all;
     }();
-    const real own = in_memory<real_t<T>, Family>::load(numbers.data());
-    return own >= first && own < end;
+    return in_memory<real_t<T>, Family>::load(numbers.data());
+  }
+
+  /// One lane's values, in every lane.
+  template <class State>
+  VKX_INLINE static State lane_of(const State& state, index lane) {
+    return for_fields(state, [&](const real& x) VKX_INLINE_LAMBDA {
+      std::array<real_t<T>, width> all;
+      in_memory<real_t<T>, Family>::store(all.data(), 0, x);
+      return real(all[lane]);
+    });
   }
 
   template <std::size_t Distance, class State>
@@ -140,10 +161,8 @@ class rows_machine : public cpu_machine<T, Family> {
     if constexpr (Distance == 0) {
       return own;
     } else {
-      State other = own;
-      merge_fields(other, own, [](const real& x, const real& /*same*/) VKX_INLINE_LAMBDA {
-        return Family::template exchanged<Distance>(x);
-      });
+      const State other = for_fields(
+          own, [](const real& x) VKX_INLINE_LAMBDA { return Family::template exchanged<Distance>(x); });
       return across_lanes<Distance / 2>(merge(own, other), merge);
     }
   }

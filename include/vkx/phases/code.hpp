@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "vkx/phases/along_rows.hpp"
 #include "vkx/phases/in_lanes.hpp"
@@ -28,7 +29,8 @@ struct measuring_machine : cpu_machine<T, single_family> {
   }
 };
 
-/// An algorithm that reads columns says `is_for_small_orders`, and never runs along rows.
+/// An algorithm that says `waits_for_division` gets two registers of matrices at a time, which overlap the
+/// waits.
 template <template <class> class Algorithm, class T>
 class phase_forms {
  public:
@@ -44,13 +46,11 @@ class phase_forms {
   }
 
   static void on_cpu(const phase_task& task) {
-    const std::int64_t bytes = elements(task.sizes, 1) * family::width * std::int64_t{sizeof(T)};
-    if constexpr (requires { measured::is_for_small_orders; }) {
-      // Two registers a value overlap the waits for division, and pay while they leave room in the cache.
-      task.sizes[0] <= 8 ? in_lanes<host_family<sizeof(real_t<T>)>>(task) : in_lanes<family>(task);
-    } else {
-      bytes <= (task.count() >= 4 ? 512 : 8) << 10 ? in_lanes<family>(task) : along_rows(task);
-    }
+    using lanes = std::conditional_t<requires { measured::waits_for_division; },
+                                     host_family<sizeof(real_t<T>)>, family>;
+    const std::int64_t bytes = elements(task.sizes, 1) * lanes::width * std::int64_t{sizeof(T)};
+    const bool suits_lanes = bytes <= 8192 || (task.count() >= lanes::width / 4 + 1 && bytes <= 1 << 20);
+    suits_lanes ? in_lanes<lanes>(task) : along_rows(task);
   }
 
   using measured = Algorithm<measuring_machine<T>>;
@@ -98,6 +98,12 @@ template <template <class> class Algorithm, class T>
 inline constexpr phase_program phase_program_for{
     phase_forms<Algorithm, T>::measured::name, phase_forms<Algorithm, T>::elements,
     phase_forms<Algorithm, T>::on_cpu, phase_forms<Algorithm, T>::trace};
+
+/// For an algorithm that suits only a GPU. The other gives the same results, if the device lacks the type.
+template <template <class> class Algorithm, template <class> class OnCpu, class T>
+inline constexpr phase_program gpu_program_for{
+    phase_forms<Algorithm, T>::measured::name, phase_forms<Algorithm, T>::elements,
+    phase_forms<OnCpu, T>::on_cpu, phase_forms<Algorithm, T>::trace};
 
 }  // namespace VKX_ISA
 }  // namespace vkx::detail

@@ -23,7 +23,7 @@ struct cpu_machine {
   VKX_INLINE static void repeat(index count, const auto& body) { in_turn(0, count, body); }
 
   VKX_INLINE static void iterate(const auto& test, const auto& body) {
-    for (index sweep = 0; sweep < most_sweeps && Family::any(test()); ++sweep) body();
+    for (index sweep = 0; sweep < most_sweeps && Family::any(test()); ++sweep) body(sweep);
   }
 
   VKX_INLINE static void in_turn(index first, index end, const auto& body) {
@@ -36,6 +36,10 @@ struct cpu_machine {
     return state;
   }
 
+  VKX_INLINE static void when(bool condition, const auto& body) {
+    if (condition) body();
+  }
+
   VKX_INLINE static void if_any(const mask_t<real>& condition, const auto& body) {
     if (Family::any(condition)) body();
   }
@@ -43,10 +47,11 @@ struct cpu_machine {
   VKX_INLINE static real number(index i) { return i; }
 
  protected:
-  /// Rows meet in blocks, which stay in the cache meanwhile. All the plans of a round are made before any is
-  /// applied, so that their long chains of arithmetic overlap. `each(count, body)` is a phase.
+  /// Rows meet in blocks, which stay in the cache meanwhile. The plans of a round are made together, as
+  /// each is a long chain of arithmetic. `each(count, body)` is a phase.
   template <index Block>
-  VKX_INLINE static void pairs_by_blocks(index n, const auto& each, const auto& plan, const auto& apply) {
+  VKX_INLINE static void pairs_by_blocks(index n, const auto& each, const auto& look, const auto& plan_all,
+                                         const auto& apply) {
     const index blocks = divide_up(n, Block);
     for (index turn = -1; turn < blocks; ++turn) {
       const bool is_within = turn < 0;
@@ -57,13 +62,15 @@ struct cpu_machine {
         for (index round = 0; round < (is_within ? size : Block); ++round) {
           const index count = is_within ? pairs_in_round(size, round) : size;
           std::array<index_pair<index>, Block> pairs;
-          std::array<decltype(plan(0, 0)), Block> plans;
+          std::array<decltype(look(0, 0)), Block> seen;
+
           for (index i = 0; i < count; ++i) {
             const index_pair<index> own =
                 is_within ? pair_in_round(size, round, i) : index_pair<index>{(round - i + Block) % Block, i};
             pairs[i] = {block.low * Block + own.low, block.high * Block + own.high};
-            plans[i] = plan(pairs[i].low, pairs[i].high);
+            seen[i] = look(pairs[i].low, pairs[i].high);
           }
+          const auto plans = plan_all(seen, count);
           for (index i = 0; i < count; ++i) apply(pairs[i].low, pairs[i].high, plans[i]);
         }
       });

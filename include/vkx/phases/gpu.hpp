@@ -16,15 +16,10 @@ class gpu_phases {
   gpu_phases(shader_runner& gpu, const phase_program& code, const phase_task& task)
       : gpu_(gpu), code_(code), task_(task) {}
 
-  /// Past order 32, an invocation's loops could take more turns than lavapipe allows.
-  static bool suits_shared_memory(const phase_program& code, const phase_task& task) {
-    return task.sizes[0] <= 32 && bytes_each(code, task) <= phase_shader::shared_bytes;
-  }
-
   /// Both return false, having done nothing, if the device lacks the type.
   bool run_in_shared_memory() const {
-    const std::int64_t matrices =
-        std::min(power_below(phase_shader::shared_bytes / bytes_each(code_, task_)), usual_workgroup);
+    const std::int64_t bytes_each = code_.elements(task_.sizes, 1) * task_.inputs[0]->element_bytes();
+    const std::int64_t matrices = std::min(power_below(shared_bytes / bytes_each), usual_workgroup);
     const std::int64_t team = std::min(usual_workgroup / matrices, power_above(longest_row()));
     return dispatch({.name = code_.name,
                      .print = phase_shader::print<phase_shader::in_shared_memory>,
@@ -53,10 +48,6 @@ class gpu_phases {
     return std::int64_t{1} << (std::bit_width(static_cast<std::uint64_t>(x)) - 1);
   }
   static std::int64_t power_above(std::int64_t x) { return power_below(2 * x - 1); }
-
-  static std::int64_t bytes_each(const phase_program& code, const phase_task& task) {
-    return code.elements(task.sizes, 1) * task.inputs[0]->element_bytes();
-  }
 
   std::int64_t longest_row() const { return std::max(task_.sizes[0], task_.sizes[1]); }
 

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
+#include <utility>
 
 #include "vkx/cpu/copy_block.hpp"
 #include "vkx/phases/cpu.hpp"
@@ -22,18 +25,16 @@ class lanes_machine : public cpu_machine<T, Family> {
 
   struct row {
     value* first;
-    index step;
 
-    VKX_INLINE value operator[](index j) const { return first[j * step]; }
-    VKX_INLINE void set(index j, const value& x) const { first[j * step] = x; }
+    VKX_INLINE value operator[](index j) const { return first[j]; }
+    VKX_INLINE void set(index j, const value& x) const { first[j] = x; }
   };
 
   struct matrix {
     value* first;
     index pitch;
 
-    VKX_INLINE row operator[](index i) const { return {first + i * pitch, 1}; }
-    VKX_INLINE row column(index j) const { return {first + j, pitch}; }
+    VKX_INLINE row operator[](index i) const { return {first + i * pitch}; }
   };
 
   /// For the matrices from `first` on.
@@ -58,9 +59,16 @@ class lanes_machine : public cpu_machine<T, Family> {
   VKX_INLINE static void each_column(index end, const auto& body) { each(0, end, body); }
   VKX_INLINE static void along(index first, index end, const auto& body) { each(first, end, body); }
 
-  VKX_INLINE void each_pair(const auto& plan, const auto& apply) const {
-    base::template pairs_by_blocks<4>(
-        size(0), [](index count, const auto& body) VKX_INLINE_LAMBDA { each(0, count, body); }, plan, apply);
+  VKX_INLINE void each_pair(const auto& look, const auto& plan, const auto& apply) const {
+    constexpr index block = 4;
+    const auto plan_all = [&](const auto& seen, index count) VKX_INLINE_LAMBDA {
+      std::array<decltype(plan(seen[0])), block> plans;
+      for (index i = 0; i < count; ++i) plans[i] = plan(seen[i]);
+      return plans;
+    };
+    base::template pairs_by_blocks<block>(
+        size(0), [](index count, const auto& body) VKX_INLINE_LAMBDA { each(0, count, body); }, look,
+        plan_all, apply);
   }
 
   VKX_INLINE static auto fold(index first, index end, const auto& start, const auto& step,
@@ -69,8 +77,14 @@ class lanes_machine : public cpu_machine<T, Family> {
   }
 
  private:
+  VKX_INLINE static void copy_lanes(std::byte* to, index to_step, const std::byte* from, index from_step) {
+    VKX_UNROLL
+    for (index lane = 0; lane < width; ++lane)
+      std::memcpy(to + lane * to_step, from + lane * from_step, sizeof(real_t<T>));
+  }
+
   /// A run of elements at a time, along the axis that lies closer. Real and imaginary parts go apart.
-  VKX_OUTLINE static void transfer(const view& outside, matrix inside, index first, bool is_inward) {
+  VKX_FLAT_OUTLINE static void transfer(const view& outside, matrix inside, index first, bool is_inward) {
     constexpr index part_bytes = sizeof(real_t<T>);
     constexpr index bytes = sizeof(T);
     const index count = std::min(width, outside.extents[0] - first);
@@ -85,18 +99,25 @@ class lanes_machine : public cpu_machine<T, Family> {
     if (outside.strides[across] == length * outside.strides[along] && steps[across] == length * steps[along])
       length *= std::exchange(runs, 1);
     const index near_step = steps[along] * index{sizeof(value)};
+    const index matrix_step = outside.strides[0] * bytes;
     const index far_step = outside.strides[along] * bytes;
     for (index run = 0; run < runs; ++run) {
       for (index part = 0; part < bytes; part += part_bytes) {
         std::byte* const in = reinterpret_cast<std::byte*>(inside.first + run * steps[across]) + part * width;
         std::byte* const out = outside.host_address() +
                                (first * outside.strides[0] + run * outside.strides[across]) * bytes + part;
-        if (is_inward) {
-          copy_block<part_bytes>({in, near_step, part_bytes}, {out, far_step, outside.strides[0] * bytes},
-                                 length, count);
+        if (count == width && length < (is_inward && runs == 1 ? 3 : width)) {
+          // Too short for a transpose by vectors.
+          for (index i = 0; i < length; ++i) {
+            std::byte* const own = in + i * near_step;
+            std::byte* const other = out + i * far_step;
+            is_inward ? copy_lanes(own, part_bytes, other, matrix_step)
+                      : copy_lanes(other, matrix_step, own, part_bytes);
+          }
+        } else if (is_inward) {
+          copy_block<part_bytes>({in, near_step, part_bytes}, {out, far_step, matrix_step}, length, count);
         } else {
-          copy_block<part_bytes>({out, outside.strides[0] * bytes, far_step}, {in, part_bytes, near_step},
-                                 count, length);
+          copy_block<part_bytes>({out, matrix_step, far_step}, {in, part_bytes, near_step}, count, length);
         }
       }
     }

@@ -12,17 +12,19 @@
 //   on.once(body)                   one item
 //   on.each(first, end, body)       an item for each index
 //   on.each_column(end, body)       an item for each place along a row
-//   on.each_pair(plan, apply)       several phases, with `apply(p, q, plan(p, q))` for all p < q < size(0)
+//   on.each_pair(look, plan, apply)   phases with `apply(p, q, plan(look(p, q)))` for all p < q < size(0)
 //   on.repeat(size, body)           so many turns of some phases
 //   on.iterate(test, body)          the same while `test()` holds, and at most `most_sweeps` turns. It may go
 //   on
-//                                   for other matrices' sake, and the test may change only in the last phase.
+//                                   for other matrices' sake. If phases run one by one, only the last may
+//                                   change the test.
 //
 // Within an item:
 //   on.along(first, end, body)      independent places along rows. A place is no index: it may be many lanes.
 //   on.fold(first, end, start, step, merge)   the same with a result. Places beyond the ends may read zeros.
 //   on.in_turn(first, end, body)    indices, one after another
 //   on.fold_in_turn(first, end, start, step)
+//   on.when(condition, body)        for a condition on indices
 //   on.if_any(mask, body)           may run the body even if the mask is false
 #pragma once
 
@@ -58,6 +60,15 @@ struct phase_program {
   void (*on_cpu)(const phase_task&);
   void (*trace)(procedure&);
 };
+
+/// The least that a GPU has, less room for a flag.
+inline constexpr std::int64_t shared_bytes = 16384 - 16;
+
+/// Past order 32, an invocation's loops could take more turns than lavapipe allows.
+inline bool suits_shared_memory(const phase_program& code, const phase_sizes& sizes,
+                                std::int64_t element_bytes) {
+  return sizes[0] <= 32 && code.elements(sizes, 1) * element_bytes <= shared_bytes;
+}
 
 /// Rows that are an odd number of units apart spread over a cache, and over the banks of shared memory.
 inline std::int64_t odd_pitch(std::int64_t columns, std::int64_t unit) {

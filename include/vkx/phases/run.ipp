@@ -35,7 +35,7 @@ VKX_DEFINITION void run_phases(backend& executor, const phase_program& code, con
   small_vector<const view*> outputs;
   outputs.append(task.outputs.data(), task.outputs.size());
   std::optional<view> arrays;
-  if (!executor.is_cpu() && !gpu_phases::suits_shared_memory(code, task)) {
+  if (!executor.is_cpu() && !suits_shared_memory(code, task.sizes, first.element_bytes())) {
     arrays = allocate_view(
         executor, checked_domain(code.name, {task.count(), code.elements(task.sizes, 1)}, first.device),
         first.type);

@@ -82,9 +82,6 @@ void main() {
 $body}
 )";
 
-/// The least that a device has, less room for the flag.
-inline constexpr std::int64_t shared_bytes = 16384 - 16;
-
 VKX_COLD procedure traced(const phase_program& code, const shader_features& device) {
   procedure steps(device);
   const trace_arguments none{};

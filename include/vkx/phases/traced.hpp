@@ -43,11 +43,10 @@ class traced_machine {
   struct row {
     traced_machine& on;
     index first;
-    index step;
 
-    value operator[](const index& j) const { return on.load("$type $a = AT($b, $c);", first + j * step); }
+    value operator[](const index& j) const { return on.load("$type $a = AT($b, $c);", first + j); }
     value operator[](const place& j) const { return (*this)[j.at]; }
-    void set(const place& j, const value& x) const { on.store("AT($b, $c) = $a;", first + j.at * step, x); }
+    void set(const place& j, const value& x) const { on.store("AT($b, $c) = $a;", first + j.at, x); }
     void set(const index& j, const value& x) const {
       on.block(
           "ALONE {", {}, [&] { set(place{j}, x); }, "} TOGETHER");
@@ -59,8 +58,7 @@ class traced_machine {
     index first;
     index pitch;
 
-    row operator[](const index& i) const { return {on, first + i * pitch, 1}; }
-    row column(const index& j) const { return {on, first + j, pitch}; }
+    row operator[](const index& i) const { return {on, first + i * pitch}; }
   };
 
   explicit traced_machine(procedure& target) : target_(target) {
@@ -102,11 +100,11 @@ class traced_machine {
     phase(phase_statement::each_column, end, 0, [&](const index& j) { body(place{j}); });
   }
 
-  void each_pair(const auto& plan, const auto& apply) {
+  void each_pair(const auto& look, const auto& plan, const auto& apply) {
     repeat(size(0), [&](const index& round) {
       phase(phase_statement::each_pair, pairs_in_round(size(0), round), 0, [&](const index& i) {
         const index_pair<index> pair = pair_in_round(size(0), round, i);
-        apply(pair.low, pair.high, plan(pair.low, pair.high));
+        apply(pair.low, pair.high, plan(look(pair.low, pair.high)));
       });
     });
   }
@@ -119,7 +117,7 @@ class traced_machine {
 
   void iterate(const auto& test, const auto& body) {
     loop_of_phases(phase_statement::iterate, most_sweeps,
-                   [&](const index& /*sweep*/) { block("WHILE($a) {", {test().raw}, body); });
+                   [&](const index& sweep) { block("WHILE($a) {", {test().raw}, [&] { body(sweep); }); });
   }
 
   void along(const index& first, const index& end, const auto& body) {
@@ -153,6 +151,7 @@ class traced_machine {
     return settled(carried);
   }
 
+  void when(const mask_t<index>& condition, const auto& body) { if_any(condition, body); }
   void if_any(const mask_t<real>& condition, const auto& body) { block("if ($a) {", {condition.raw}, body); }
 
   static real number(const index& i) { return convert<real_t<T>>(i); }
@@ -168,12 +167,6 @@ class traced_machine {
     const V made = variable<V>();
     record_statement(target_, pattern, made.raw, operands.raw...);
     return made;
-  }
-
-  template <class State>
-  static State for_fields(State state, const auto& change) {
-    merge_fields(state, state, [&](const real& x, const real& /*same*/) { return change(x); });
-    return state;
   }
 
   /// Variables with these values.
