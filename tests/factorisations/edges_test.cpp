@@ -107,8 +107,8 @@ DEVICE_TEST("16-bit floats are factored in float") {
 
 DEVICE_TEST("small matrices take one dispatch, and large ones can be listed") {
   const matrix a = positive_definite(100, 5);
-  const matrix values = vkx::empty<float>({100, 5});
-  CHECK_EQ(test::dispatches_of(dev, [&] { values.assign(vkx::eigvalsh(a)); }), 1);
+  const matrix l = vkx::empty_like(a);
+  CHECK_EQ(test::dispatches_of(dev, [&] { l.assign(vkx::cholesky(a)); }), 1);
   const matrix large = vkx::eye<float>(70);
   CHECK_EQ(test::dispatches_of(
                dev, [&] { CHECK_NE(vkx::explain(vkx::cholesky(large)).find("matmul"), std::string::npos); }),

@@ -6,11 +6,11 @@ namespace {
 template <class T>
 void check_type() {
   const test::factorisation_calls calls = test::calls_for<T>();
-  test::check_eigh(calls, {70, 70});
+  test::check_eigh(calls, {129, 129});
   for (const test::matrix_sizes sizes : {test::matrix_sizes{70, 70}, {200, 66}, {66, 90}})
     test::check_svd(calls, sizes);
 
-  const vkx::tensor<T> a = vkx::eye<T>(70).broadcast_to({2, 70, 70}).clone();
+  const vkx::tensor<T> a = vkx::eye<T>(129).broadcast_to({2, 129, 129}).clone();
   a.slice(0, 5, 1).assign(test::inf);
   const auto [values, vectors] = vkx::eigh(a);
   for (const vkx::tensor<bool>& is_nan :

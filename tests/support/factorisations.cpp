@@ -228,9 +228,14 @@ void check_all_sizes(const factorisation_calls& calls) {
     for (const auto check : {check_cholesky, check_triangular_solves, check_qr, check_eigh, check_svd})
       check(calls, square);
   }
-  for (const matrix_sizes oblong : {matrix_sizes{5, 1}, {7, 3, 5}, {3, 8}, {12, 1100}}) {
+  for (const matrix_sizes oblong : {matrix_sizes{5, 1}, {7, 3, 5}, {3, 8}}) {
     for (const auto check : {check_triangular_solves, check_qr, check_svd}) check(calls, oblong);
   }
+}
+
+void check_large_sizes(const factorisation_calls& calls) {
+  check_triangular_solves(calls, {12, 1100});
+  check_svd(calls, {12, 1100});
   check_cholesky(calls, {135, 135});
   check_triangular_solves(calls, {100, 21});
   check_qr(calls, {140, 131});

@@ -62,6 +62,9 @@ void check_svd(const factorisation_calls& calls, matrix_sizes sizes);
 /// Every check, at orders that take each way of running.
 void check_all_sizes(const factorisation_calls& calls);
 
+/// Those that take several strips of panels, or whole workgroups along a row.
+void check_large_sizes(const factorisation_calls& calls);
+
 template <class T>
 vkx::tensor<T> to_device(const host_batch& batch) {
   std::vector<T> all;

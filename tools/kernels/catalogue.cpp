@@ -71,6 +71,12 @@ void determinants() {
   eval(det(of<T>({Order > 64 ? 1 : 1024, Order, Order})));
 }
 
+template <class T, int Order>
+void factorisations() {
+  const auto a = of<T>({Order > 32 ? 1 : 1024, Order, Order});
+  eval(cholesky(a), solve_triangular(a, a, lower), eigh(a).eigenvectors, svd(a).u);
+}
+
 template <class T>
 void product() {
   eval(matmul(of<T>({1024, 256}), of<T>({256, 2048})));
@@ -135,6 +141,9 @@ constexpr auto entries = std::to_array<entry>({
     {"det 64", 2400, determinants<float, 64>},
     {"det 1024", 2400, determinants<float, 1024>},
     {"complex double det 2048", 6400, determinants<std::complex<double>, 2048>},
+    {"small factorisations", 1700, factorisations<float, 8>},
+    {"large factorisations", 820, factorisations<float, 300>},
+    {"complex factorisations", 3000, factorisations<std::complex<double>, 8>},
     {"matmul", 2600, product<float>},
     {"float16 matmul", 3600, product<float16>},
     {"int64 matmul", 3400, product<std::int64_t>},

@@ -16,6 +16,7 @@ bool ran_lapack_svd(const auto&... /*arguments*/) { return false; }
 #else
 
 #include <algorithm>
+#include <cmath>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -55,9 +56,13 @@ auto* for_type(auto* single, auto* twice, auto* complex_single, auto* complex_tw
       std::tuple{single, twice, complex_single, complex_twice});
 }
 
-/// Below this order, Jacobi's methods are faster. Above the other, LAPACK's sizes overflow.
-inline bool suits(const backend& executor, std::int64_t m, std::int64_t n) {
-  return executor.is_cpu() && n > 64 && m * n < (1 << 28);
+// Up to these orders, vkx's own methods are as fast.
+inline constexpr std::int64_t own_eigh_order = 128;
+inline constexpr std::int64_t own_svd_order = 48;
+
+/// The sizes of its working memory have to fit an `int`.
+inline bool can_take(const backend& executor, std::int64_t m, std::int64_t n) {
+  return executor.is_cpu() && m * n < (1 << 28);
 }
 
 template <class T>
@@ -83,7 +88,7 @@ template <class T>
 bool ran_lapack_eigh(const workspace<T>& on, const tensor<T>& a, const tensor<real_t<T> >& values,
                      const tensor<T>& vectors) {
   using namespace lapack;
-  if (!suits(on.executor, a.shape()[1], a.shape()[1])) return false;
+  if (a.shape()[1] <= own_eigh_order || !can_take(on.executor, a.shape()[1], a.shape()[1])) return false;
   const int n = static_cast<int>(a.shape()[1]);
   const bool has_vectors = vectors.size() > 0;
   const tensor<T> columns = on.fresh(n, n).matrix_transpose();
@@ -123,7 +128,7 @@ template <class T>
 bool ran_lapack_svd(const workspace<T>& on, const tensor<T>& a, const tensor<T>& u,
                     const tensor<real_t<T> >& values, const tensor<T>& vh) {
   using namespace lapack;
-  if (!suits(on.executor, a.shape()[1], a.shape()[2])) return false;
+  if (a.shape()[2] <= own_svd_order || !can_take(on.executor, a.shape()[1], a.shape()[2])) return false;
   const int m = static_cast<int>(a.shape()[1]);
   const int n = static_cast<int>(a.shape()[2]);
   const bool has_vectors = u.size() > 0;

@@ -37,26 +37,29 @@ class spectral : public workspace<T> {
     });
   }
 
-  /// Jacobi's method needs far fewer sweeps on the rows of R than on the matrix. A second QR makes the rows
-  /// that it leaves into orthonormal vectors, even those that are zero.
+  /// Jacobi's method needs far fewer sweeps on the rows of R than on the matrix, unless that is tiny. A
+  /// second QR makes the rows that it leaves into orthonormal vectors, even those that are zero.
   void svd(const matrices& a, const matrices& u, const reals& values, const matrices& vh) const {
     const std::int64_t m = a.shape()[1];
     const std::int64_t n = a.shape()[2];
     const std::int64_t wanted = u.size() > 0 ? n : 0;
     if (m < n) return svd(a.matrix_transpose(), vh.matrix_transpose(), values, u.matrix_transpose());
     if (ran_lapack_svd(*this, a, u, values, vh)) return;
-    const matrices q = this->fresh(m, wanted);
+    const bool starts_with_qr = m > n || n > 4;
+    const matrices q = this->fresh(m, starts_with_qr ? wanted : 0);
     const matrices r = this->fresh(n, n);
     const matrices rows = this->fresh(wanted, 2 * n);
-    blocked<T>(*this).qr(a, q, r);
+    if (starts_with_qr) blocked<T>(*this).qr(a, q, r);
     into_reals(values, [&](const matrices& found) {
-      this->run(phase_program_for<factor_step::jacobi_svd, T>, {n, n, wanted}, {r}, {found, rows});
+      this->run(phase_program_for<factor_step::jacobi_svd, T>, {n, n, wanted}, {starts_with_qr ? r : a},
+                {found, rows});
     });
     if (wanted == 0) return;
     blocked<T>(*this).qr(block(rows, {}, {0, n}).matrix_transpose(), vh.matrix_transpose(), r);
-    const matrices rotations = block(rows, {}, {n});
-    this->assign(rotations, vkx::where(vkx::real(r.diagonal().unsqueeze(2)) < 0, -rotations, rotations));
-    this->assign(u, matmul(q, adjoint(rotations)));
+    const matrices turned = starts_with_qr ? this->fresh(n, n) : u;
+    const auto rotations = adjoint(block(rows, {}, {n}));
+    this->assign(turned, vkx::where(vkx::real(r.diagonal().unsqueeze(1)) < 0, -rotations, rotations));
+    if (starts_with_qr) this->assign(u, matmul(q, turned));
   }
 
  private:

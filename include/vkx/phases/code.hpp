@@ -46,11 +46,13 @@ class phase_forms {
   }
 
   static void on_cpu(const phase_task& task) {
-    using lanes = std::conditional_t<requires { measured::waits_for_division; },
-                                     host_family<sizeof(real_t<T>)>, family>;
-    const std::int64_t bytes = elements(task.sizes, 1) * lanes::width * std::int64_t{sizeof(T)};
-    const bool suits_lanes = bytes <= 8192 || (task.count() >= lanes::width / 4 + 1 && bytes <= 1 << 20);
-    suits_lanes ? in_lanes<lanes>(task) : along_rows(task);
+    if constexpr (requires { measured::waits_for_division; }) {
+      if (task.sizes[0] <= 8 || (task.sizes[0] <= 32 && task.sizes[2] == 0 && task.count() > family::width))
+        return in_lanes<host_family<sizeof(real_t<T>)>>(task);
+    }
+    const std::int64_t bytes = elements(task.sizes, 1) * family::width * std::int64_t{sizeof(T)};
+    const bool suits_lanes = bytes <= 8192 || (task.count() > family::width / 4 && bytes <= 1 << 20);
+    suits_lanes ? in_lanes<family>(task) : along_rows(task);
   }
 
   using measured = Algorithm<measuring_machine<T>>;

@@ -7,7 +7,6 @@
 #include <cstdint>
 
 #include "vkx/phases/shader.hpp"
-#include "vkx/phases/traced.hpp"
 
 namespace vkx::detail {
 
@@ -54,7 +53,8 @@ class gpu_phases {
   /// Few sizes, as each one takes a pipeline for every phase. A software driver pays dearly for a barrier.
   std::int64_t helpers() const {
     const bool is_software = gpu_.features().wanted_invocations == 1;
-    if (longest_row() > (is_software ? 1024 : 256)) return usual_workgroup;
+    if (longest_row() > (is_software ? 512 : 256))
+      return std::min<std::int64_t>(gpu_.features().max_workgroup, 256);
     return is_software ? 8 : 32;
   }
 

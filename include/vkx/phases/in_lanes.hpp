@@ -43,8 +43,9 @@ class lanes_machine : public cpu_machine<T, Family> {
 
   index size(int k) const { return task_.sizes[k]; }
 
+  /// Rows that touch are copied as one run.
   matrix array(index rows, index columns) {
-    const matrix made{unused_, columns < 8 ? columns : odd_pitch(columns, 1)};
+    const matrix made{unused_, columns % 16 != 0 ? columns : odd_pitch(columns, 1)};
     unused_ += rows * made.pitch;
     return made;
   }

@@ -1,18 +1,18 @@
 // The two skeletons round an algorithm's traced phases.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
 #include "vkx/codegen/job_source.hpp"
 #include "vkx/codegen/procedure.hpp"
-#include "vkx/codegen/trace.hpp"
-#include "vkx/phases/program.hpp"
+#include "vkx/phases/traced.hpp"
 
 namespace vkx::detail::phase_shader {
 
 /// The operands are the first input, the first output, and the second of either. Each one's layout is its
-/// rows, its columns, and their strides. Unrolling keeps an invocation's turns within what lavapipe allows.
+/// rows, its columns, and their strides.
 inline constexpr std::string_view common = R"(
 #define REAL $real
 #define PARTS $parts
@@ -23,8 +23,6 @@ BINDING0 Operand0 { REAL operand0[]; };
 BINDING1 Operand1 { REAL operand1[]; };
 BINDING2 Operand2 { REAL operand2[]; };
 #define OUTSIDE(k, at, part) operand##k[(first[k] + matrix * step[k] + at) * PARTS + part]
-#define UNROLLED(i, from, to, by) for (int i##s = from; i##s < to; i##s += 4 * by) \
-  [[unroll]] for (int i##u = 0, i = i##s; i##u < 4; ++i##u, i += by) if (i < to)
 )";
 
 /// A workgroup has several matrices, whose elements alternate in shared memory. A team of `spread`
@@ -38,7 +36,8 @@ shared bool goes_on;
 #define END_OF_PHASE barrier();
 #define REPEAT(depth, turn, to) for (int turn = 0; turn < to; ++turn)
 #define WHILE(test) barrier(); goes_on = false; barrier(); if (test) goes_on = true; barrier(); if (!goes_on) break;
-#define ALONG(i, from, to) UNROLLED(i, from, to, 1)
+#define ALONG(i, from, to) for (int i##s = from; i##s < to; i##s += $unrolled) \
+  [[unroll]] for (int i##u = 0, i = i##s; i##u < $unrolled; ++i##u, ++i) if (i < to)
 #define ALONE
 #define TOGETHER
 #define BUTTERFLY(distance) for (int distance = 0; false;)
@@ -65,7 +64,7 @@ shared REAL offered[helpers];
 #define END_OF_PHASE
 #define REPEAT(depth, turn, to) int turn = turns[depth];
 #define WHILE(test) if (test)
-#define ALONG(i, from, to) UNROLLED(i, from + HELPER, to, helpers)
+#define ALONG(i, from, to) for (int i = from + HELPER; i < to; i += helpers)
 #define ALONE TOGETHER if (HELPER == 0)
 #define TOGETHER memoryBarrierBuffer(); barrier();
 #define BUTTERFLY(distance) for (int distance = helpers / 2; distance > 0; distance >>= 1)
@@ -95,11 +94,16 @@ VKX_COLD shader_source print(const shader_job& job, const shader_features& devic
   const procedure steps = traced(*static_cast<const phase_program*>(job.subject), device);
   const dtype type = job.operands[0].items->type;
   const int real_bytes = facts(real_dtype(type)).bytes;
+  // Sweeps over all pairs would otherwise take more turns than lavapipe allows. Unrolling is slow to compile.
+  const bool has_pairs =
+      std::any_of(steps.statements.begin(), steps.statements.end(),
+                  [](const statement& each) { return each.pattern == phase_statement::each_pair; });
   glsl_text::job_source source(job, device);
   source.allow(steps.types());
   return source.around(glsl_text::fill(common, {{"real", glsl_text::type_name(real_dtype(type))},
                                                 {"parts", facts(type).bytes / real_bytes}}) +
                        glsl_text::fill(Skeleton, {{"shared_reals", shared_bytes / real_bytes},
+                                                  {"unrolled", has_pairs ? 2 : 1},
                                                   {"body", glsl_text::procedure_printer(steps).print()}}));
 }
 

@@ -146,8 +146,7 @@ class traced_machine {
   template <class State>
   State fold_in_turn(const index& first, const index& end, const State& start, const auto& step) {
     const State carried = changing(start);
-    loop("UNROLLED($a, $b, $c, 1) {", first, end,
-         [&](const index& i) { assign(carried, step(settled(carried), i)); });
+    in_turn(first, end, [&](const index& i) { assign(carried, step(settled(carried), i)); });
     return settled(carried);
   }
 
