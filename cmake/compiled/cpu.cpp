@@ -3,6 +3,6 @@
 #include "vkx/graph/primitive.ipp"
 #include "vkx/primitives/gather.ipp"
 #include "vkx/primitives/reduce.ipp"
-#include "vkx/primitives/scatter_add.ipp"
+#include "vkx/primitives/scatter.ipp"
 #include "vkx/runtime/devices.ipp"
 #include "vkx/runtime/execute.ipp"

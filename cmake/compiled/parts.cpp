@@ -1,4 +1,4 @@
-// What vkx::compiled has for listings, files, linear algebra and sparse tensors.
+// What vkx::compiled has for listings, files, linear algebra, scans, sorts and sparse tensors.
 #include "vkx/codegen/fold_launch.ipp"
 #include "vkx/codegen/shader_listing.ipp"
 #include "vkx/core/file.ipp"
@@ -8,6 +8,8 @@
 #include "vkx/io/matrix_market_text.ipp"
 #include "vkx/io/npy_file.ipp"
 #include "vkx/linalg/factor.ipp"
+#include "vkx/primitives/order.ipp"
+#include "vkx/primitives/scan.ipp"
 #include "vkx/sparse/coordinates.ipp"
 #include "vkx/sparse/gather.ipp"
 #include "vkx/sparse/given_indices.ipp"

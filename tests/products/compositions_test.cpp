@@ -94,3 +94,8 @@ DEVICE_TEST("sliding_window is a view") {
   CHECK_REFUSES(vkx::sliding_window(x, 5, 1), vkx::shape_error, "a window of 5 does not fit axis 1");
   CHECK_REFUSES(all += 1, vkx::value_error, "overlaps itself");
 }
+
+DEVICE_TEST("a product as the indices of take") {
+  const vkx::tensor<int> swap = {{0, 1}, {1, 0}};
+  CHECK_VALUES(vkx::take(vkx::tensor<float>{5, 7}, vkx::matmul(swap, swap), 0), 7, 5, 5, 7);
+}

@@ -30,6 +30,16 @@ struct dual : in_place_operators<dual<T, Family, Directions>> {
       for (auto& rate : rates) rate = math::zeros<lanes_of<T, Family>>();
     }
   }
+
+  template <class Value>
+  VKX_INLINE static dual<typename Value::value_type, Family, Directions> variable(const Value& start) {
+    return dual<typename Value::value_type, Family, Directions>(start);
+  }
+
+  void change_lanes(const auto& change) {
+    lanes = for_fields(lanes, change);
+    for (auto& rate : rates) rate = for_fields(rate, change);
+  }
 };
 
 template <class Family, std::size_t Directions>

@@ -36,7 +36,18 @@ struct node_value : in_place_operators<node_value<T>> {
   graph_value held;
 
   explicit node_value(graph_value given) : held(std::move(given)) {}
+
+  template <class Value>
+  node_value<typename Value::value_type> variable(const Value& start) const {
+    return node_value<typename Value::value_type>(Value::node_on(start, held->device));
+  }
+  static graph_value node_on(const node_value& x, const device& /*on*/) { return x.held; }
 };
+
+template <class T>
+graph_value scalar_value(const scalar_argument& number, const device& on) {
+  return elementwise_value(kernel_of<scalar_formula<unrounded_t<T>>>, {{}, 1, on}, {.scalars = {&number, 1}});
+}
 
 /// A scalar that has yet to learn its device.
 template <class T>
@@ -44,12 +55,11 @@ struct pending_scalar {
   using value_type = T;
 
   scalar_argument number;
-};
 
-template <class T>
-graph_value scalar_value(const scalar_argument& number, const device& on) {
-  return elementwise_value(kernel_of<scalar_formula<unrounded_t<T>>>, {{}, 1, on}, {.scalars = {&number, 1}});
-}
+  static graph_value node_on(const pending_scalar& x, const device& on) {
+    return scalar_value<T>(x.number, on);
+  }
+};
 
 template <class Op, class... T>
 void op_rule(backward_step& turn);
@@ -71,7 +81,7 @@ struct node_algebra {
   static node_value<result_type_of<Op, typename A::value_type...>> apply(const A&... x) {
     joint_domain space;
     (space.add(Op::name, joint_domain(domain_of(x))), ...);
-    return make<Op, typename A::value_type...>(*space.get(), {value_of(x, space.get()->device)...});
+    return make<Op, typename A::value_type...>(*space.get(), {A::node_on(x, space.get()->device)...});
   }
 
  private:
@@ -96,15 +106,6 @@ struct node_algebra {
   template <class T>
   static const domain* domain_of(const pending_scalar<T>& /*x*/) {
     return nullptr;
-  }
-
-  template <class T>
-  static graph_value value_of(const node_value<T>& x, const device& /*on*/) {
-    return x.held;
-  }
-  template <class T>
-  static graph_value value_of(const pending_scalar<T>& x, const device& on) {
-    return scalar_value<T>(x.number, on);
   }
 };
 

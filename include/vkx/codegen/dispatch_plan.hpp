@@ -63,7 +63,7 @@ class dispatch_plan {
     buffers.clear();
     bundled.clear();
     bundle_bytes = 0;
-    if (shader.look_ups() > 0) buffers.push_back({nullptr, {0, sizeof(bad_index_report) - 1}, true});
+    if (shader.reports()) buffers.push_back({nullptr, {0, sizeof(bad_index_report) - 1}, true});
     place_operands(work, shader.outputs.size(), std::ssize(buffers) + limits.first_bundled(work.plan));
     set_gathers(shader, work);
     groups = divide_up(work.invocations(), work.workgroup());

@@ -226,10 +226,11 @@ class function_printer {
   }
 
  private:
-  /// An operand that has to be defined before `id` can be, or -1. A branch defines its slow side itself.
+  /// An operand that has to be defined before `id` can be, or -1. A branch or a loop defines its inside
+  /// itself.
   value_id missing_operand(value_id id) const {
     const instruction& step = code_[id];
-    for (std::size_t i = 0; i < (step.what == form::branch ? 2U : 3U); ++i) {
+    for (std::size_t i = 0; i < (step.what == form::loop ? 0U : step.what == form::branch ? 2U : 3U); ++i) {
       const value_id operand = step.operands[i];
       if (operand >= 0 && code_[operand].operands[0] >= 0 && !in_scope_[operand]) return operand;
     }
@@ -244,6 +245,8 @@ class function_printer {
         pending.pop_back();
       } else if (const value_id missing = missing_operand(id); missing >= 0) {
         pending.push_back(missing);
+      } else if (code_[id].what == form::loop) {
+        define_loop(id);
       } else {
         code_[id].what == form::branch ? define_branches(id) : declare(id, right_side(code_[id]));
       }
@@ -251,6 +254,7 @@ class function_printer {
   }
 
   VKX_COLD std::string right_side(const instruction& step) {
+    if (step.what == form::after_loop) return name(step.operands[1]);
     const dtype operand = code_[step.operands[0]].type;
     std::string_view pattern = operation_pattern(step.op, step.type, operand);
     if (step.what == form::join) {
@@ -284,6 +288,35 @@ class function_printer {
                {"id", id},
                {"value", value}}));
     in_scope_[static_cast<std::size_t>(id)] = true;
+  }
+
+  /// A driver may end a long loop without a word. It is then still due, which the shader reports.
+  VKX_COLD void define_loop(value_id id) {
+    const auto [condition, limit, first] = code_[id].operands;
+    const array_ref<const instruction> carries(&code_[id] - code_[id].literal,
+                                               static_cast<std::size_t>(code_[id].literal));
+    for (value_id inner = first; inner < id; ++inner) {
+      for (const value_id operand : code_[inner].operands) {
+        if (operand < first) name(operand);
+      }
+    }
+    for (const instruction& each : carries) declare(each.operands[0], name(each.operands[1]));
+    const auto with_condition = [&](std::string_view pattern) {
+      line(fill(pattern, {{"id", id}, {"limit", name(limit)}, {"condition", name(condition)}}));
+    };
+    line(fill("uint turn$id = 0;", {{"id", id}}));
+    line(fill("for (; turn$id < $limit; ++turn$id) {", {{"id", id}, {"limit", name(limit)}}));
+    open_block();
+    with_condition("if (!$condition) break;");
+    for (const instruction& each : carries)
+      line(fill("$type next$k = $value;", {{"type", type_name(code_[each.operands[0]].type)},
+                                           {"k", each.operands[0]},
+                                           {"value", name(each.operands[2])}}));
+    for (const instruction& each : carries) line(fill("v$k = next$k;", {{"k", each.operands[0]}}));
+    close_block();
+    line("}");
+    with_condition("if (turn$id < $limit && $condition) report_unfinished_loop();");
+    in_scope_[id] = true;
   }
 
   /// The results of one `patch` were recorded in a row, and share one `if`.

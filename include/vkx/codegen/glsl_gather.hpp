@@ -17,6 +17,7 @@ uvec2 sign_extended(uint word, int bits) {
   int index = bitfieldExtract(int(word), 0, bits);
   return uvec2(index, index >> 31);
 }
+void report_unfinished_loop() { atomicCompSwap(bad_index.what, 0u, ${unfinished}u); }
 int checked_place(uvec2 index, bool is_signed, uint extent) {
   bool is_from_end = is_signed && index.y == ~0u && int(index.x) < 0;
   uint place = is_from_end ? index.x + extent : index.x;
@@ -29,6 +30,7 @@ int checked_place(uvec2 index, bool is_signed, uint extent) {
 }
 )",
               {{"binding", report_binding},
+               {"unfinished", static_cast<int>(bad_index_report::found::unfinished_loop)},
                {"signed", static_cast<int>(bad_index_report::found::signed_index)},
                {"unsigned", static_cast<int>(bad_index_report::found::unsigned_index)}});
 }

@@ -17,18 +17,20 @@ struct pass_limits {
   /// Of a cheap formula, whether they are stored or not. It keeps a dispatch short of any watchdog.
   std::int64_t dispatch_elements = std::int64_t{1} << 30;
   std::int64_t ops = 0;  ///< Of the shader that these limits are for.
+  bool reports = false;  ///< Likewise.
 
   /// The limits for one shader. A table of arguments takes the binding after those of its operands.
   pass_limits for_shader(const shader_plan& shader) const {
     pass_limits left = *this;
     left.max_buffers -= shader.has_argument_table() ? 1 : 0;
     left.ops = shader.ops();
+    left.reports = shader.reports();
     left.dispatch_elements /= 1 + left.ops / 8;
     return left;
   }
 
-  /// A shader with look-ups gives its first binding to the `bad_index_report`.
-  static int report_bindings(const shader_plan& shader) { return shader.look_ups() > 0 ? 1 : 0; }
+  /// A shader with look-ups or loops gives its first binding to the `bad_index_report`.
+  static int report_bindings(const shader_plan& shader) { return shader.reports() ? 1 : 0; }
   int operand_bindings(const shader_plan& shader) const { return max_buffers - report_bindings(shader); }
 
   bool bundles(const shader_plan& shader) const { return shader.buffers() > operand_bindings(shader); }
@@ -41,12 +43,8 @@ struct pass_limits {
   /// Where there are too many operands with storage, those from this one on are copied into one, the bundle.
   int first_bundled(const walk& plan) const {
     int buffers = 0;
-    int room = max_buffers;
-    for (const walk::operand& operand : plan.operands) {
-      if (operand.elements->memory) ++buffers;
-      for (const gather_term& each : gathers_of(*operand.elements))
-        room = each.wraps() ? room : max_buffers - 1;
-    }
+    const int room = max_buffers - (reports ? 1 : 0);
+    for (const walk::operand& operand : plan.operands) buffers += operand.elements->memory ? 1 : 0;
     return buffers > room ? room - 1 : room;
   }
 

@@ -14,14 +14,18 @@ namespace vkx::detail {
 
 struct instruction {
   enum class form : std::uint16_t {
-    operation,  ///< `op` of the operands.
-    constant,   ///< The bits in `literal`.
-    input,      ///< Word `literal % 4` of the element of input `literal / 4`.
-    scalar,     ///< Word `literal` of the scalar arguments.
-    join,       ///< A 64-bit value from two words.
-    half,       ///< Word `literal` of a 64-bit value.
-    branch,     ///< The second operand, or where the first holds, the third, which is computed only there.
-    variable,   ///< A name that one of a `procedure`'s statements declares.
+    operation,   ///< `op` of the operands.
+    constant,    ///< The bits in `literal`.
+    input,       ///< Word `literal % 4` of the element of input `literal / 4`.
+    scalar,      ///< Word `literal` of the scalar arguments.
+    join,        ///< A 64-bit value from two words.
+    half,        ///< Word `literal` of a 64-bit value.
+    branch,      ///< The second operand, or where the first holds, the third, which is computed only there.
+    variable,    ///< A name that a loop or one of a `procedure`'s statements declares.
+    carry,       ///< A loop's variable, its first value, and its next.
+    loop,        ///< While the first operand holds, and at most as often as the second says. It follows its
+                 ///< `literal` carries.
+    after_loop,  ///< What a loop leaves in a variable.
   };
 
   form what;
@@ -48,6 +52,8 @@ class program {
   small_vector<small_vector<value_id>> outputs;    ///< The words of each output's element.
   small_vector<small_vector<value_id>> passed_on;  ///< The same for each place that a stage has written.
   small_vector<std::uint32_t> scalar_words;        ///< The launch's scalars, then those met inside `map`.
+
+  std::int64_t repeated = 0;  ///< About how many instructions its loops may run, or 0 if it has none.
 
   VKX_OUTLINE value_id add(const instruction& step) {
     if (2 * code.size() >= slots_.size()) grow();
@@ -81,6 +87,7 @@ class program {
       renumber(step.operands);
       ids.push_back(merged.add(step));
     }
+    merged.repeated = repeated;
     merged.outputs = std::move(outputs);
     for (small_vector<value_id>& words : merged.outputs) renumber(words);
     *this = std::move(merged);

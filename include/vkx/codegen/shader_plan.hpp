@@ -151,7 +151,7 @@ class shader_plan {
 
   /// For each element. A `map` hides its ops, so there they are estimated from its instructions.
   std::int64_t ops() const {
-    if (has_map_) return std::ssize(traced_->code) / 8;
+    if (has_map_) return (std::ssize(traced_->code) + traced_->repeated) / 8;
     std::int64_t count = 0;
     for (const launch* step : steps) {
       if (step->code != nullptr) for_each_op(*step->code, [&](const char* /*name*/) { ++count; });
@@ -163,6 +163,9 @@ class shader_plan {
     return static_cast<int>(
         std::count_if(gathers.begin(), gathers.end(), [](const gather_term* d) { return !d->wraps(); }));
   }
+
+  /// Whether it may write a `bad_index_report`.
+  bool reports() const { return look_ups() > 0 || (has_map_ && traced_->repeated > 0); }
 
   /// How many operands have storage, whether or not the device can bind so many.
   int buffers() const {

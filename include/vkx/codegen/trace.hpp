@@ -22,6 +22,25 @@ value_id record_argument(dtype type, std::uint64_t bits);
 value_id record_operation(opcode op, dtype type, value_id a, value_id b = -1, value_id c = -1);
 value_id record_branch(dtype type, value_id rare, value_id usual, value_id slow);
 
+/// Records a loop: first each variable, then the next value of each, then the condition.
+class recorded_loop {
+ public:
+  explicit recorded_loop(std::uint32_t limit);
+
+ protected:
+  value_id record_carried(dtype type, value_id initial);
+  void record_next(value_id next) { values_.push_back(next); }
+  void record_end(value_id condition);
+  value_id record_result(dtype type, value_id variable) const;
+
+ private:
+  std::uint32_t limit_;
+  value_id start_;
+  std::int64_t repeated_before_;
+  value_id loop_ = -1;
+  small_vector<value_id> values_;  // each variable and its first value, and then all the next values
+};
+
 /// Those of the device that this thread is recording for.
 const shader_features& recorded_features();
 
@@ -103,6 +122,25 @@ struct trace_family {
   static V branch(Mask rare, V usual, V slow) {
     return recorded<V>(record_branch(type<V>, rare.raw, usual.raw, slow.raw));
   }
+
+  struct loop_recorder : recorded_loop {
+    using recorded_loop::recorded_loop;
+
+    template <lanes V>
+    V carried(const V& initial) {
+      return recorded<V>(record_carried(type<V>, initial.raw));
+    }
+    template <lanes V>
+    V carry(const V& next) {
+      record_next(next.raw);
+      return next;
+    }
+    void close(const mask_lanes auto& condition) { record_end(condition.raw); }
+    template <lanes V>
+    V result(const V& variable) const {
+      return recorded<V>(record_result(type<V>, variable.raw));
+    }
+  };
 
   template <lanes V>
   static constexpr dtype type = dtype_of<element_t<V>>;

@@ -1,6 +1,7 @@
 // Adds the instructions for what tracing lanes do.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include "vkx/codegen/program.hpp"
@@ -58,6 +59,39 @@ VKX_DEFINITION value_id record_operation(opcode op, dtype type, value_id a, valu
 
 VKX_DEFINITION value_id record_branch(dtype type, value_id rare, value_id usual, value_id slow) {
   return recording->add({.what = instruction::form::branch, .type = type, .operands = {rare, usual, slow}});
+}
+
+VKX_DEFINITION recorded_loop::recorded_loop(std::uint32_t limit)
+    : limit_(limit),
+      start_(static_cast<value_id>(recording->code.size())),
+      repeated_before_(std::exchange(recording->repeated, 0)) {}
+
+VKX_DEFINITION value_id recorded_loop::record_carried(dtype type, value_id initial) {
+  const value_id variable = values_.push_back(
+      recording->add({.what = instruction::form::variable, .type = type, .literal = recording->code.size()}));
+  values_.push_back(initial);
+  return variable;
+}
+
+VKX_DEFINITION void recorded_loop::record_end(value_id condition) {
+  program& code = *recording;
+  const value_id limit = record_argument(dtype::uint32, limit_);
+  const std::size_t count = values_.size() / 3;
+  for (std::size_t i = 0; i < count; ++i)
+    code.add({.what = instruction::form::carry,
+              .type = dtype::boolean,
+              .operands = {values_[2 * i], values_[2 * i + 1], values_[2 * count + i]}});
+  loop_ = code.add({.what = instruction::form::loop,
+                    .type = dtype::boolean,
+                    .operands = {condition, limit, values_[0]},
+                    .literal = count});
+  code.repeated = std::min<std::int64_t>(
+      repeated_before_ + (code.repeated + loop_ - start_) * (std::int64_t{limit_} + 1), 1 << 22);
+}
+
+VKX_DEFINITION value_id recorded_loop::record_result(dtype type, value_id variable) const {
+  return recording->add(
+      {.what = instruction::form::after_loop, .type = type, .operands = {loop_, variable, -1}});
 }
 
 VKX_DEFINITION recorder::recorder(program& target, const trace_arguments& arguments, std::size_t outputs)

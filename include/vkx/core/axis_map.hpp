@@ -76,6 +76,12 @@ struct slice_item {
 
 axis_map slice_map(const shape& old, array_ref<const slice_item> items);
 
+/// A range of one axis.
+axis_map range_map(const shape& old, int axis, const range& places);
+
+/// The other axes keep their order.
+axis_map move_axis_map(const shape& old, int from, int to);
+
 /// `wanted` with its one -1, if any, replaced by what makes the sizes agree.
 shape reshaped_extents(const domain& old, const shape& wanted);
 

@@ -162,4 +162,20 @@ VKX_DEFINITION shape reshaped_extents(const domain& old, const shape& wanted) {
   return extents;
 }
 
+VKX_DEFINITION axis_map range_map(const shape& old, int axis, const range& places) {
+  small_vector<slice_item> items(static_cast<std::size_t>(axis), range{});
+  items.push_back(places);
+  return slice_map(old, items);
+}
+
+VKX_DEFINITION axis_map move_axis_map(const shape& old, int from, int to) {
+  axis_map map;
+  for (int place = 0, next = 0; place < rank_of(old); ++place) {
+    if (next == from) ++next;
+    const int axis = place == to ? from : next++;
+    map.append(axis, old[axis]);
+  }
+  return map;
+}
+
 }  // namespace vkx::detail

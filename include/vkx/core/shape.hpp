@@ -89,6 +89,11 @@ inline int rank_of(const shape& extents) { return static_cast<int>(extents.size(
 
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
+inline shape with_extent(shape extents, int axis, std::int64_t extent) {
+  extents[axis] = extent;
+  return extents;
+}
+
 /// The index that comes at that place in row-major order.
 inline shape index_at(std::int64_t place, const shape& extents) {
   shape index = extents;

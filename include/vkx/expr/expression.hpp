@@ -117,6 +117,8 @@ class expression_members : public expression_base {
     return mapped(slice_map(shape(), std::array<slice_item, sizeof...(Items)>{items...}));
   }
 
+  auto operator[](std::integral auto index) const { return slice(index); }
+
   template <class... Items>
     requires(operand<Items> || ...)
   const Derived& slice(const Items&... /*items*/) const {

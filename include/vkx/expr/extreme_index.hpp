@@ -2,11 +2,11 @@
 // position, so the operand is computed just once, and no 64-bit integer is needed.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <type_traits>
 
 #include "vkx/expr/fold.hpp"
+#include "vkx/expr/index_words.hpp"
 
 namespace vkx::detail {
 
@@ -24,20 +24,6 @@ auto checked_extreme(const char* operation, const E& operand, const reduction_sh
     fail<value_error>(operation, "shape ", operand.shape(), " has no elements along those axes");
   return extreme<Op>(operand, how);
 }
-
-/// Writes the lower word of a pair as a 64-bit integer.
-template <class Pair>
-struct index_body {
-  static constexpr slots uses = Pair::uses;
-  static constexpr std::size_t output_count = 1;
-  static constexpr std::array output_types{dtype::int64};
-
-  static constexpr void name_ops(const char**& /*next*/) {}
-
-  VKX_INLINE static void run(const auto& port) {
-    store_element<position>(port, 0, {Pair::evaluate(port, {}).lanes.low, 0});
-  }
-};
 
 /// The elements that fold into one result, in a shape that broadcasts to the operand.
 VKX_OUTLINE domain folded_domain(const domain& operand, const reduction_shape& how) {

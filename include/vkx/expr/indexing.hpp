@@ -8,11 +8,18 @@
 
 #include "vkx/expr/creation.hpp"
 #include "vkx/primitives/gather.hpp"
-#include "vkx/primitives/scatter_add.hpp"
+#include "vkx/primitives/scatter.hpp"
 #include "vkx/primitives/window.hpp"
 
 namespace vkx {
 namespace detail {
+
+template <expression Indices>
+graph_value index_operand(const Indices& indices) {
+  static_assert(integer_element<value_type_t<Indices>>,
+                "take needs integer indices: cast them, or get them from a mask with vkx::nonzero");
+  return forget(as_chain(indices));
+}
 
 /// Which of an input's own axes is `axis` of the chain, or -1 if the input is only broadcast along that.
 inline int spanning_axis(const domain& input, const domain& whole, int axis) {
@@ -101,14 +108,22 @@ auto roll(const E& source, std::int64_t shift) {
 /// range throws `value_error` when it is used, or on a GPU at the next wait for that device.
 template <expression E, expression Indices>
 auto take(const E& source, const Indices& indices, std::int64_t axis) {
-  static_assert(detail::integer_element<value_type_t<Indices>>,
-                "take needs integer indices: cast them, or get them from a mask with vkx::nonzero");
-  return detail::taken_chain(as_chain(source), detail::forget(as_chain(indices)), axis);
+  return detail::taken_chain(as_chain(source), detail::index_operand(indices), axis);
 }
 
 template <expression E>
 auto take(const E& source, std::initializer_list<std::int64_t> indices, std::int64_t axis) {
   return vkx::take(source, from_host(indices, source.device()), axis);
+}
+
+/// Each element of the result has an index of its own, for its place on `axis`. The other axes broadcast.
+template <expression E, expression Indices, class = detail::instruction_set>
+auto take_along_axis(const E& source, const Indices& indices, std::int64_t axis = -1) {
+  using namespace detail;
+  constexpr auto name = gather_along::name;
+  return result_chain<value_type_t<E>, E>(gathered_along(
+      name, forget(as_chain(source)), index_operand(indices), checked_axis(name, axis, source.rank()),
+      rule_if_needed<chain_t<const E&>, gather_along_gradient>));
 }
 
 /// From all the elements, in row-major order.

@@ -16,15 +16,24 @@ namespace vkx {
 namespace detail {
 
 /// Sums and products of integers are 64 bits wide; those of 16-bit floats keep their type.
+template <class T>
+using total_t = std::conditional_t<
+    (kind_of<T> > kind::integer), T,
+    std::conditional_t<integer_element<T> && std::is_unsigned_v<T>, std::uint64_t, std::int64_t>>;
+
 template <class Op, expression E>
 auto accumulate(const E& operand, const reduction_shape& how) {
-  using T = value_type_t<E>;
-  if constexpr (kind_of<T> <= kind::integer) {
-    constexpr bool is_unsigned = integer_element<T> && std::is_unsigned_v<T>;
-    return fold_as<Op, std::conditional_t<is_unsigned, std::uint64_t, std::int64_t>>(operand, how);
-  } else {
-    return as_type<T>(fold_as<Op, compute_t<T>>(operand, how));
-  }
+  using total = total_t<value_type_t<E>>;
+  return as_type<total>(fold_as<Op, compute_t<total>>(operand, how));
+}
+
+/// In 32 bits where those suffice, as not every device has more.
+template <expression E>
+auto count_true(const E& operand, const reduction_shape& how) {
+  const auto flags = as_type<bool>(operand);
+  return leaf<input<std::int64_t, origin::graph>>(
+      how.count >> 32 == 0 ? forget(as_indices(fold_as<add_op, std::uint32_t>(flags, how)))
+                           : forget(accumulate<add_op>(flags, how)));
 }
 
 template <class E>
@@ -124,8 +133,16 @@ VKX_REDUCTION(argmax, takes_keepdims,
               detail::extreme_index<detail::maximum_op>("argmax", detail::stopped(e), how))
 VKX_REDUCTION(any, takes_keepdims, detail::extreme<detail::maximum_op>(detail::as_type<bool>(e), how))
 VKX_REDUCTION(all, takes_keepdims, detail::extreme<detail::minimum_op>(detail::as_type<bool>(e), how))
+VKX_REDUCTION(count_nonzero, takes_keepdims, detail::count_true(e, how))
 VKX_REDUCTION(logsumexp, takes_keepdims, detail::log_sum_exp(e, how))
 #undef VKX_REDUCTION
+
+/// Whether `isclose` holds everywhere. It waits for the device.
+template <class A, class B, class = detail::instruction_set>
+  requires detail::operands<A, B>
+bool allclose(const A& a, const B& b, double rtol = 1e-5, double atol = 1e-8) {
+  return vkx::all(isclose(a, b, rtol, atol)).item();
+}
 
 template <expression E, class = detail::instruction_set>
 auto softmax(const E& source, const detail::axis_list& axes) {
@@ -133,6 +150,14 @@ auto softmax(const E& source, const detail::axis_list& axes) {
   const auto how = detail::plan_for("softmax", e, &axes, keepdims);
   const auto weights = detail::apply_op<detail::softmax_weight_op>(e - detail::exponent_shift(e, how));
   return weights / detail::accumulate<detail::add_op>(weights, how);
+}
+
+template <expression E, class = detail::instruction_set>
+auto log_softmax(const E& source, const detail::axis_list& axes) {
+  const auto& e = as_chain(source);
+  const auto how = detail::plan_for("log_softmax", e, &axes, keepdims);
+  const auto shifted = e - detail::exponent_shift(e, how);
+  return shifted - vkx::log(detail::accumulate<detail::add_op>(vkx::exp(shifted), how));
 }
 
 template <expression E, class Bound>

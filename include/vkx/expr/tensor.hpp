@@ -62,6 +62,12 @@ class tensor : public detail::expression_members<tensor<T>, T> {
   /// The first element of a CPU tensor.
   T* data() const { return reinterpret_cast<T*>(detail::address_on_host(*held())); }
 
+  /// One element of a CPU tensor. A negative index counts from the end.
+  T& operator()(std::integral auto... indices) const {
+    return *reinterpret_cast<T*>(detail::element_address(
+        *held(), std::array<std::int64_t, sizeof...(indices)>{detail::any_integer(indices).value...}));
+  }
+
   /// The step along each axis, in elements.
   vkx::shape strides() const { return held()->strides; }
 

@@ -31,20 +31,15 @@ struct factorisation {
     small_vector<const view*> read;
     for (std::size_t i = 0; i < turn.operands.size(); ++i)
       read.push_back(operands.push_back(share(turn.input(i))).get());
-    // A result that nothing else is wanted with may go straight to its destination.
-    const bool is_alone = std::all_of(results.begin() + 1, results.end(), [](const matrix_result& each) {
-      return each.rows * each.columns == 0;
-    });
-    const sequel* const next = is_alone && turn.space.size > 0 ? turn.claim_sequel(results[0].type) : nullptr;
-    const view* const destination = next != nullptr ? next->destination(read) : nullptr;
-    for (const matrix_result& each : results) {
-      operands.push_back(share(turn.results.push_back(
-          destination != nullptr && &each == results.begin()
-              ? *destination
-              : allocate_view(turn.executor, space_for(turn.space, each), each.type))));
-    }
-    if (turn.space.size > 0) method(turn.executor, operands);
-    if (next != nullptr && destination == nullptr) next->run_on(turn.executor, turn.results[0]);
+    const auto compute = [&] {
+      for (std::size_t i = turn.results.size(); i < results.size(); ++i)
+        turn.results.push_back(
+            allocate_view(turn.executor, space_for(turn.space, results[i]), results[i].type));
+      for (const view& each : turn.results) operands.push_back(share(each));
+      if (turn.space.size > 0) method(turn.executor, operands);
+    };
+    if (results.size() > 1) return compute();
+    turn.give(results[0].type, read, [&](const view& /*result*/) { compute(); });
   }
 };
 

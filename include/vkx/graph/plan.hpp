@@ -59,6 +59,7 @@ class plan {
 
   struct slot {
     bool is_stored = false;
+    bool holds_indices = false;  ///< Of a gather, which reads them from memory.
     int newest_term = none;
     int last_reader = std::numeric_limits<int>::max();  ///< A command; none for a root.
     int next_freed = none;
@@ -108,7 +109,8 @@ class plan {
   /// element.
   bool has_sequel(int number) const {
     const int result = graph.vertices[commands[number].vertex].first_slot;
-    if (number == 0 || commands[number - 1].vertex != none || slots[result].last_reader != number - 1)
+    if (number == 0 || commands[number - 1].vertex != none || slots[result].last_reader != number - 1 ||
+        slots[result].holds_indices)
       return false;
     const planned_launch& next = launches[commands[number - 1].first_launch];
     for (int at = slots[result].newest_term; at != none; at = terms[at].earlier) {
@@ -301,7 +303,10 @@ class plan {
       return;
     }
     if (own.source->kind.role == node_role::view) {
-      for (const int indices : inputs.from(1)) store(indices, user.command);
+      for (const int indices : inputs.from(1)) {
+        store(indices, user.command);
+        slots[indices].holds_indices = true;
+      }
       user.has_views = true;
       contexts.push_back({contexts[where].launch, vertex, where});
       where = static_cast<int>(contexts.size()) - 1;

@@ -57,10 +57,22 @@ struct step {
 
   /// An input in memory. It may have any strides.
   view input(std::size_t i) const;
+  view dense_input(std::size_t i) const;
 
   /// For a primitive with one result, of that type. If there is a sequel, the primitive must run it, and
   /// `results` is ignored.
   const sequel* claim_sequel(dtype type) const { return offer(planner, type); }
+
+  /// For a primitive with one result: has `compute` fill dense memory while it reads those views. Where the
+  /// result would only be copied, that is its destination.
+  void give(dtype type, array_ref<const view* const> read, const auto& compute) {
+    const sequel* const next = space.size > 0 ? claim_sequel(type) : nullptr;
+    const view* const destination = next != nullptr ? next->destination(read) : nullptr;
+    const view result =
+        results.push_back(destination != nullptr ? *destination : allocate_view(executor, space, type));
+    if (space.size > 0) compute(result);
+    if (next != nullptr && destination == nullptr) next->run_on(executor, result);
+  }
 
   /// Runs a launch with new outputs, perhaps together with the next command.
   void submit(const launch& work) const;

@@ -39,6 +39,11 @@ VKX_DEFINITION view step::input(std::size_t i) const {
   return without_gathers(executor, broadcast_view(*work.inputs[0], work.space));
 }
 
+VKX_DEFINITION view step::dense_input(std::size_t i) const {
+  const view given = input(i);
+  return given.is_dense() ? given : dense_copy(executor, given);
+}
+
 VKX_DEFINITION void step::submit(const launch& work) const { queue.run(executor, work, is_followed); }
 
 }  // namespace vkx::detail

@@ -37,6 +37,13 @@ struct lane_value : in_place_operators<lane_value<T, Family>> {
 
   VKX_INLINE explicit lane_value(const lanes_of<T, Family>& given) : lanes(given) {}
 
+  // These two are for the state of a `while_loop`.
+  template <class U>
+  VKX_INLINE static lane_value<U, Family> variable(const lane_value<U, Family>& start) {
+    return start;
+  }
+  void change_lanes(const auto& change) { lanes = for_fields(lanes, change); }
+
   template <std::same_as<bool> Bool>
   explicit operator Bool() const {
     static_assert(!std::same_as<Bool, bool>, "a value in map cannot steer `if` or `?:`: use vkx::where");

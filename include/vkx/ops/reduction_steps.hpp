@@ -8,6 +8,7 @@
 #include "vkx/math/complex_arithmetic.hpp"
 #include "vkx/math/element.hpp"
 #include "vkx/math/exponential.hpp"
+#include "vkx/math/order_key.hpp"
 #include "vkx/ops/slopes.hpp"
 
 namespace vkx::detail {
@@ -42,12 +43,9 @@ struct ranked_op : basic_op<takes::ordered> {
   static constexpr auto name = "rank";
   template <class V, class Word>
   VKX_INLINE static word_pair<Word> formula(const V& x, const word_pair<Word>& place) {
-    constexpr std::uint32_t sign = 0x80000000;
-    Word rank = reinterpret<std::uint32_t>(x);
-    if constexpr (real_lanes<V>) rank = select(rank >= sign, Word(0) - rank, rank + sign);  // -0 ties with 0
-    if constexpr (std::same_as<element_t<V>, std::int32_t>) rank = rank ^ sign;
+    Word rank = math::order_key(x);
     if constexpr (IsLeast) rank = ~rank;
-    if constexpr (real_lanes<V>) rank = select(math::isnan(x), ~Word(0), rank);
+    if constexpr (IsLeast && real_lanes<V>) rank = select(math::isnan(x), ~Word(0), rank);
     return {place.low, rank};
   }
 };

@@ -69,8 +69,8 @@ class gpu_phases {
       const std::string_view kind = next->pattern;
       if (kind == repeat || kind == iterate) {
         turn_list inner = turns;
-        std::int64_t& turn = inner[number(0)];
-        const std::int64_t count = kind == repeat ? task_.sizes[number(2)] : number(2);
+        std::int64_t& turn = inner.begin()[number(0)];
+        const std::int64_t count = kind == repeat ? task_.sizes.begin()[number(2)] : number(2);
         const statement* const body = next + 1;
         next = end_of(body);
         for (turn = 0; turn < count; ++turn) {

@@ -36,6 +36,21 @@ struct gather {
   std::optional<view> apply(const view& input, const view_arguments& wanted) const;
 };
 
+/// Each element has an index of its own, which picks its place on `axis`. The input and the indices broadcast
+/// along the other axes.
+struct gather_along {
+  static constexpr auto name = "take_along_axis";
+
+  int axis;
+
+  bool operator==(const gather_along&) const = default;
+
+  std::optional<view> apply(const view& input, const view_arguments& wanted) const;
+};
+
+graph_value gathered_along(const char* operation, const graph_value& input, const graph_value& indices,
+                           int axis, gradient_rule rule);
+
 /// Checks the shapes, and gives that of the result.
 domain gather_domain(const domain& input, const domain& indices, int axis, int axis_count = 1);
 

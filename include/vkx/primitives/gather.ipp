@@ -122,6 +122,34 @@ VKX_DEFINITION std::optional<view> gather::apply(const view& input, const view_a
   return result;
 }
 
+VKX_DEFINITION std::optional<view> gather_along::apply(const view& input,
+                                                       const view_arguments& wanted) const {
+  if (wanted.space.size > 0 && gathers_along(input, axis)) return std::nullopt;
+  axis_map to_input{wanted.space.extents};
+  for (int own = 0; own < rank_of(input.extents); ++own) {
+    if (own != axis && input.extents[own] != 1) to_input.sources.begin()[own] = {0, 1, own};
+  }
+  view result = mapped_view(input, to_input);
+  if (result.size == 0) return result;
+  return with_gather(
+      std::move(result), input,
+      {broadcast_view(wanted.indices[0], wanted.space), input.extents[axis], input.strides[axis]});
+}
+
+VKX_DEFINITION graph_value gathered_along(const char* operation, const graph_value& input,
+                                          const graph_value& indices, int axis, gradient_rule rule) {
+  require_same_device(operation, input->device, indices->device);
+  if (input->extents.size() != indices->extents.size())
+    fail<shape_error>(operation, "shape ", input->extents, " and the indices' ", indices->extents,
+                      " must have as many axes");
+  const domain result = checked_domain(
+      operation, broadcast_shapes(operation, with_extent(input->extents, axis, 1), indices->extents),
+      input->device);
+  if (input->size == 0 && result.size > 0)
+    fail<value_error>(operation, "every index is out of range on axis ", axis, " of shape ", input->extents);
+  return viewed(gather_along{axis}, result, input, rule, {&indices, 1});
+}
+
 VKX_DEFINITION graph_value gathered(const graph_value& input, array_ref<const graph_value> indices, int axis,
                                     gradient_rule rule) {
   return viewed(gather{axis}, gather_domain(*input, *indices[0], axis, static_cast<int>(indices.size())),

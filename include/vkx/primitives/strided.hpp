@@ -14,6 +14,14 @@ void strided_gradient(backward_step& turn);
 /// The map must not repeat elements: that is a `broadcast`.
 graph_value strided(const graph_value& input, const axis_map& map, gradient_rule rule = strided_gradient);
 
+inline graph_value sliced(const graph_value& input, int axis, const range& places) {
+  return strided(input, range_map(input->extents, axis, places));
+}
+
+inline graph_value with_axis_moved(const graph_value& input, int from, int to) {
+  return from == to ? input : strided(input, move_axis_map(input->extents, from, to));
+}
+
 /// What a view of shape `whole` does to an input that broadcasts to it. The result broadcasts to the view's.
 axis_map map_for_input(const shape& input, const shape& whole, const axis_map& map);
 

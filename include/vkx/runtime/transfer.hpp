@@ -31,6 +31,9 @@ inline bool writes_host_memory(const device& on) { return on.is_cpu(); }
 /// The address of the first element. Refuses a device whose memory the host cannot use.
 std::byte* address_on_host(const view& elements);
 
+/// That of one element, whose index is checked.
+std::byte* element_address(const view& elements, array_ref<const std::int64_t> index);
+
 /// New storage on `space.device`, holding the row-major elements at `first`.
 view upload(const void* first, const domain& space, dtype type);
 

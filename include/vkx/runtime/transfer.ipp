@@ -47,6 +47,25 @@ VKX_DEFINITION view borrowed_view(const void* first, bool read_only, const shape
                     std::make_shared<storage>(bytes, read_only));
 }
 
+VKX_DEFINITION std::byte* element_address(const view& elements, array_ref<const std::int64_t> index) {
+  constexpr auto name = "operator()";
+  if (!elements.device.is_cpu())
+    fail<device_error>(name, "the tensor is on '", elements.device.name(),
+                       "'; use slice(i, j).item(), or .to(vkx::cpu()) first");
+  if (index.size() != elements.extents.size())
+    fail<shape_error>(name, "shape ", elements.extents, " needs ", elements.extents.size(), " indices, not ",
+                      index.size());
+  std::int64_t offset = 0;
+  for (std::size_t axis = 0; axis < index.size(); ++axis) {
+    const std::int64_t extent = elements.extents[axis];
+    if (index[axis] < -extent || index[axis] >= extent)
+      fail<shape_error>(name, "index ", index[axis], " is out of range on axis ", axis, " of shape ",
+                        elements.extents);
+    offset += (index[axis] < 0 ? index[axis] + extent : index[axis]) * elements.strides[axis];
+  }
+  return elements.host_address() + offset * elements.element_bytes();
+}
+
 VKX_DEFINITION std::byte* address_on_host(const view& elements) {
   if (!elements.device.is_cpu())
     fail<device_error>("data", "the tensor is on '", elements.device.name(), "'; use .to(vkx::cpu()) first");

@@ -42,12 +42,10 @@ tensor<T> make_canonical(coordinates& places, const tensor<T>& values) {
   const canonical_order order = put_in_order(places);
   if (!order.adds_up) return tensor<T>(share(in_order(elements_of(values), order.entries)));
   using wide = std::conditional_t<std::same_as<T, bool>, std::uint32_t, compute_t<T>>;
-  const tensor<wide> terms = as_type<wide>(values);
-  const view targets = upload(order.entries.data(), space_of(values), dtype::int64);
-  const view sums =
-      sum_by_index(backend_of(values.device()), elements_of(terms), {&targets, 1},
-                   {{places.count}, places.count, values.device()}, 0, reducer_for<add_op, wide>);
-  return as_type<T>(tensor<wide>(share(sums)));
+  const graph_value targets = share(upload(order.entries.data(), space_of(values), dtype::int64));
+  return as_type<T>(rule_operand<wide, origin::graph>(
+      folded_by_index(forget(as_type<wide>(values)), targets, {{places.count}, places.count, values.device()},
+                      0, reducer_for<add_op, wide>)));
 }
 
 }  // namespace vkx::detail

@@ -37,12 +37,8 @@ struct sparse_by_matrix {
     if (turn.space.size == 0 || where->places.count == 0)
       return fill_with_zeros(
           executor, turn.results.push_back(allocate_view(executor, turn.space, type.dense.code->type)));
-    const auto dense_input = [&](std::size_t i) {
-      const view given = turn.input(i);
-      return given.is_dense() ? given : dense_copy(executor, given);
-    };
-    const view values = dense_input(0);
-    view rows = dense_input(1);
+    const view values = turn.dense_input(0);
+    view rows = turn.dense_input(1);
     const sequel* const next = turn.claim_sequel(rows.type);
     const view* const destination =
         next != nullptr ? next->destination(std::array<const view*, 2>{&values, &rows}) : nullptr;

@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "vkx/expr/nonzero.hpp"
+#include "vkx/primitives/true_places.hpp"
+#include "vkx/runtime/transfer.hpp"
 
 namespace vkx::detail {
 
