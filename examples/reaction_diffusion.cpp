@@ -2,11 +2,11 @@
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
 
-#include <cstdint>
-#include <fstream>
 #include <iostream>
 #include <utility>
 #include <vkx/vkx.hpp>
+
+#include "picture.hpp"
 
 namespace {
 
@@ -31,14 +31,6 @@ struct chemicals {
   }
 };
 
-void save_picture(const char* path, const field& values) {
-  const auto pixels = vkx::cast<std::uint8_t>(255 * values / vkx::max(values)).to_vector();
-  std::ofstream file(path, std::ios::binary);
-  file << "P5 " << values.shape()[1] << ' ' << values.shape()[0] << " 255\n";
-  file.write(reinterpret_cast<const char*>(pixels.data()), std::ssize(pixels));
-  REQUIRE_MESSAGE(file.flush().good(), "could not write ", path);
-}
-
 }  // namespace
 
 TEST_CASE("a spot in one corner grows across the edges") {
@@ -62,7 +54,7 @@ TEST_CASE("a spot in one corner grows across the edges") {
     std::cout << "step " << done << " of " << steps << ": " << 100 * covered(now.v) << "% covered"
               << std::endl;
   }
-  save_picture("reaction_diffusion.pgm", now.v);
+  example::save_picture("reaction_diffusion.pgm", now.v);
 
   const vkx::range far_quarter{.start = -side / 4};
   CHECK(covered(now.v.slice(far_quarter, far_quarter)) > 0.3);

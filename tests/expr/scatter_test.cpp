@@ -9,6 +9,8 @@ DEVICE_TEST("known answers") {
   CHECK_VALUES(vkx::index_add(x, longs{-1, 0, 2}, x, 1), 3, 2, 7, 9, 5, 16);
   CHECK_VALUES(vkx::index_add(x, tensor<std::uint8_t>{1, 1}, 10, 0), 1, 2, 3, 24, 25, 26);
   CHECK_VALUES(vkx::index_add(x, vkx::zeros<int>({0}), 1, 0), 1, 2, 3, 4, 5, 6);
+  CHECK_VALUES(vkx::index_add(-vkx::zeros<float>({3}), longs{1, 2, 2}, tensor<float>{-0.0F, 1, -1}, 0), -0.0F,
+               -0.0F, 0);
   CHECK_VALUES(vkx::take_along_axis(x, longs{{2, 0}, {-1, 1}}, 1), 3, 1, 6, 5);
   CHECK_VALUES(vkx::take_along_axis(x + 1, longs{{1}}, 0), 5, 6, 7);
   CHECK_VALUES(vkx::put_along_axis(x, longs{{1, 1, 1}}, tensor<float>{7, 8, 9}, 1), 1, 9, 3, 4, 9, 6);

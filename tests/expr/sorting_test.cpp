@@ -74,6 +74,7 @@ DEVICE_TEST("searching, and the distinct values") {
   CHECK_VALUES(vkx::searchsorted(sorted, wanted), 2, 1, 4, 5, 0, 5);
   CHECK_VALUES(vkx::searchsorted(sorted, wanted, vkx::side::right), 4, 2, 4, 6, 1, 5);
   CHECK_VALUES(vkx::searchsorted(vkx::zeros<float>({0}), tensor<float>{1}), 0);
+  CHECK_VALUES(vkx::isin(wanted, sorted), true, true, false, false, true, false);
   const auto [values, inverse, counts] = vkx::unique(tensor<float>{test::nan, 1, -0.0F, test::nan, 0, 1});
   CHECK_VALUES(vkx::abs(values), 0, 1, test::nan);
   CHECK_VALUES(inverse, 2, 1, 0, 2, 0, 1);

@@ -99,3 +99,10 @@ DEVICE_TEST("a product as the indices of take") {
   const vkx::tensor<int> swap = {{0, 1}, {1, 0}};
   CHECK_VALUES(vkx::take(vkx::tensor<float>{5, 7}, vkx::matmul(swap, swap), 0), 7, 5, 5, 7);
 }
+
+DEVICE_TEST("matrix_power") {
+  const vkx::tensor<int> fibonacci = {{1, 1}, {1, 0}};
+  CHECK_VALUES(vkx::matrix_power(fibonacci, 10), 89, 55, 55, 34);
+  CHECK_VALUES(vkx::matrix_power(fibonacci, 0), 1, 0, 0, 1);
+  CHECK_REFUSES(vkx::matrix_power(fibonacci, -1), vkx::value_error, "take inv first");
+}

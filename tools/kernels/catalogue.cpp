@@ -78,6 +78,23 @@ void factorisations() {
 }
 
 template <class T>
+void in_order() {
+  const auto x = of<T>({64, 1000});
+  eval(sort(x), topk(x, 8).indices, searchsorted(x.slice(0), x), cumsum(x, 1));
+}
+
+void escape_times() {
+  const auto turns = [](auto c) {
+    return std::get<1>(while_loop([](auto z, auto) { return abs(z) <= 2; },
+                                  [&](auto z, auto n) {
+                                    return std::tuple{z * z + c, n + 1};
+                                  },
+                                  1000, c, 0));
+  };
+  eval(map(turns, of<complex>()));
+}
+
+template <class T>
 void product() {
   eval(matmul(of<T>({1024, 256}), of<T>({256, 2048})));
 }
@@ -144,6 +161,9 @@ constexpr auto entries = std::to_array<entry>({
     {"small factorisations", 1700, factorisations<float, 8>},
     {"large factorisations", 820, factorisations<float, 300>},
     {"complex factorisations", 3000, factorisations<std::complex<double>, 8>},
+    {"sort, search and scan", 100, in_order<float>},
+    {"the same in double", 100, in_order<double>},
+    {"while_loop", 100, escape_times},
     {"matmul", 2600, product<float>},
     {"float16 matmul", 3600, product<float16>},
     {"int64 matmul", 3400, product<std::int64_t>},
@@ -159,10 +179,7 @@ constexpr auto entries = std::to_array<entry>({
      }},
     {"conv and its gradients", 1700, conv_gradients},
     {"sparse by vector", 120, sparse_by_vector},
-    {"inv 100", 2300,
-     [] {
-       eval(inv(of({100, 100})));
-     }},
+    {"inv 100", 2300, [] { eval(inv(of({100, 100}))); }},
 });
 
 }  // namespace

@@ -48,13 +48,13 @@ struct in_memory {
     }
   }
 
-  VKX_INLINE static void store(void* first, std::int64_t index, const V& x, bool stream = false) {
+  VKX_INLINE static void store(void* first, std::int64_t index, const V& x) {
     std::byte* const at = static_cast<std::byte*>(first) + index * std::int64_t{sizeof(T)};
     if constexpr (paired_element<T>) {
       const auto& [first_part, second_part] = x;
-      Family::store_pair(at, first_part, second_part, stream);
+      Family::store_pair(at, first_part, second_part, false);
     } else {
-      Family::template store<T>(at, x, stream);
+      Family::template store<T>(at, x, false);
     }
   }
 

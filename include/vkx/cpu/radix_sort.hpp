@@ -63,20 +63,21 @@ VKX_OUTLINE void sort_by_two_digits(Item* items, Item* spare, std::int64_t count
   }
 }
 
+/// Of the item that follows so many sorted ones.
 template <class Item>
-void sort_by_insertion(Item* items, std::int64_t count) {
-  for (std::int64_t i = 1; i < count; ++i) {
-    const Item item = items[i];
-    std::int64_t at = i;
-    for (; at > 0 && key_in(items[at - 1]) > key_in(item); --at) items[at] = items[at - 1];
-    items[at] = item;
-  }
+VKX_INLINE void insert_last(Item* items, std::int64_t sorted) {
+  const Item item = items[sorted];
+  for (; sorted > 0 && key_in(items[sorted - 1]) > key_in(item); --sorted) items[sorted] = items[sorted - 1];
+  items[sorted] = item;
 }
 
 /// `spare` has room for as many.
 template <class Item>
 void sort_items(Item* items, Item* spare, std::int64_t count) {
-  if (count <= 32) return sort_by_insertion(items, count);
+  if (count <= 32) {
+    for (std::int64_t sorted = 1; sorted < count; ++sorted) insert_last(items, sorted);
+    return;
+  }
   auto least = key_in(items[0]);
   auto most = least;
   for (std::int64_t i = 0; i < count; ++i) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "vkx/core/launch.hpp"
+#include "vkx/cpu/copy_block.hpp"
 #include "vkx/cpu/in_memory.hpp"
 #include "vkx/cpu/read_ahead.hpp"
 #include "vkx/cpu/scratch.hpp"
@@ -121,22 +122,30 @@ class row_scanner {
   VKX_INLINE void scan_vectors(const T* from, T* to, std::int64_t length, const T& start,
                                std::int64_t ahead) const {
     constexpr std::int64_t run = 8 * width;
-    const bool streams = streams_ && bytes_to_line(to) == 0;
+    constexpr std::int64_t tile =
+        1024;  // from which results are streamed, wherever the destination's lines start
+    alignas(cache_line) std::array<std::byte, tile * sizeof(T)> staged;
     tree before(wide::repeat(start));
-    for (std::int64_t first = 0; first < length; first += run) {
-      const V base = before.total();
-      V within = wide::repeat(identity_);
-      for (std::int64_t at = first; at < std::min(first + run, length); at += width) {
-        prefetch(from + at, ahead * std::int64_t{sizeof(T)});
-        V running = wide::load(from, at);
-        V total = running;
-        scan_lanes<1>(running, total);
-        wide::store(to, at, Op::formula(base, Op::formula(within, running)), streams);
-        within = Op::formula(within, total);
+    for (std::int64_t done = 0; done < length; done += tile) {
+      const std::int64_t count = std::min(tile, length - done);
+      auto* const home = reinterpret_cast<std::byte*>(to + done);
+      std::byte* const results = streams_ ? staged.data() : home;
+      for (std::int64_t first = 0; first < count; first += run) {
+        const V base = before.total();
+        V within = wide::repeat(identity_);
+        for (std::int64_t at = first; at < std::min(first + run, count); at += width) {
+          prefetch(from + done + at, ahead * std::int64_t{sizeof(T)});
+          V running = wide::load(from + done, at);
+          V total = running;
+          scan_lanes<1>(running, total);
+          wide::store(results, at, Op::formula(base, Op::formula(within, running)));
+          within = Op::formula(within, total);
+        }
+        before.add(within);
       }
-      before.add(within);
+      if (streams_) stream_bytes(home, results, static_cast<std::size_t>(count) * sizeof(T));
     }
-    if (streams) family::finish_streaming();
+    if (streams_) family::finish_streaming();
   }
 
   /// Within groups of `Distance` lanes, `running` is scanned and each lane has the `total`. This doubles the

@@ -39,7 +39,7 @@ struct compensated_total {
     add(other.sum);
     error += other.error;
   }
-  double value() const { return std::isfinite(error) ? sum + error : sum; }
+  double value() const { return std::isfinite(error) && error != 0 ? sum + error : sum; }
 };
 
 struct largest_word {
@@ -56,46 +56,51 @@ struct largest_word {
 template <class Total>
 class index_folder {
  public:
-  static void run(const view& slices, const view& indices, const view& result) {
-    const index_folder own(slices, indices, result);
+  static void run(backend& allocator, const view& slices, const view& indices, const view& result,
+                  bool is_signed) {
+    const index_folder own(slices, indices, result, is_signed);
     // Many slices for few places are shared out in parts. Many places are shared out in ranges, each of which
     // looks through all the indices.
     const std::int64_t parts =
-        std::clamp<std::int64_t>(indices.size / std::max<std::int64_t>(16 * own.extent_, 32768), 1, 16);
+        std::clamp<std::int64_t>(indices.size / std::max<std::int64_t>(32 * own.extent_, 32768), 1, 16);
     const std::int64_t ranges =
         std::clamp<std::int64_t>(own.extent_ * own.after_ / 65536, 1, std::min(own.after_, own.extent_));
-    share_among_threads(result.extents[0] * ranges,
-                        slices.size + result.size >= parallel_elements && result.extents[0] * ranges >= parts,
-                        [&](std::int64_t first, std::int64_t end) {
-                          small_vector<Total> totals;
-                          for (std::int64_t unit = first; unit < end; ++unit) {
-                            own.fold_range(totals, parts, unit / ranges,
-                                           own.extent_ * (unit % ranges) / ranges,
-                                           own.extent_ * (unit % ranges + 1) / ranges);
-                          }
-                        });
+    share_among_threads(
+        result.extents[0] * ranges,
+        slices.size + result.size >= parallel_elements && result.extents[0] * ranges >= parts,
+        [&](std::int64_t first, std::int64_t end) {
+          const std::int64_t bytes =
+              parts * divide_up(own.extent_, ranges) * own.after_ * std::int64_t{sizeof(Total)};
+          const view room = allocate_view(allocator, {{bytes}, bytes, result.device}, dtype::uint8);
+          for (std::int64_t unit = first; unit < end; ++unit) {
+            own.fold_range(reinterpret_cast<Total*>(room.host_address()), parts, unit / ranges,
+                           own.extent_ * (unit % ranges) / ranges,
+                           own.extent_ * (unit % ranges + 1) / ranges);
+          }
+        });
   }
 
  private:
   using T = typename Total::element;
 
-  index_folder(const view& slices, const view& indices, const view& result)
-      : slices_(slices),
+  index_folder(const view& slices, const view& indices, const view& result, bool is_signed)
+      : start_{static_cast<T>(is_signed ? -0.0 : 0.0)},
+        slices_(slices),
         indices_{indices, result.extents[1], 1},
         result_(result),
         extent_(result.extents[1]),
         components_(result.element_bytes() / std::int64_t{sizeof(T)}),
         after_(result.extents[2] * components_) {}
 
-  void fold_range(small_vector<Total>& totals, std::int64_t parts, std::int64_t before, std::int64_t low,
+  void fold_range(Total* all, std::int64_t parts, std::int64_t before, std::int64_t low,
                   std::int64_t high) const {
     const std::int64_t size = (high - low) * after_;
     const std::int64_t count = indices_.indices.size;
-    totals.reserve(static_cast<std::size_t>(parts * size));
-    Total* const all = totals.data();
     share_among_threads(parts, true, [&](std::int64_t first, std::int64_t end) {
       for (std::int64_t part = first; part < end; ++part) {
-        std::uninitialized_fill_n(all + part * size, size, Total{});
+        share_elements(size, size, [&](std::int64_t from, std::int64_t to) {
+          std::uninitialized_fill(all + part * size + from, all + part * size + to, start_);
+        });
         fold_part(all + part * size, before, count * part / parts, count * (part + 1) / parts, low, high);
       }
     });
@@ -139,12 +144,21 @@ class index_folder {
   VKX_FLAT_OUTLINE void fold_elements(Total* totals, const std::int64_t* indices, const T* elements,
                                       std::int64_t step, std::int64_t count) const {
     const std::int64_t extent = extent_;
-    in_groups_reading_ahead(reinterpret_cast<const std::byte*>(indices), 8, read_ahead_bytes, count,
-                            [=](std::int64_t i) VKX_INLINE_LAMBDA {
-                              totals[checked_place(indices[i], extent)].add(elements[i * step]);
-                            });
+    constexpr std::int64_t group = 8;
+    const auto add = [=](std::int64_t i) VKX_INLINE_LAMBDA {
+      totals[checked_place(indices[i], extent)].add(elements[i * step]);
+    };
+    std::int64_t done = 0;
+    for (; done + group <= count; done += group) {
+      prefetch(indices + done, read_ahead_bytes);
+      prefetch(elements + done * step, read_ahead_bytes);
+      VKX_UNROLL
+      for (std::int64_t i = 0; i < group; ++i) add(done + i);
+    }
+    for (; done < count; ++done) add(done);
   }
 
+  Total start_;
   const view& slices_;
   gather_term indices_;
   const view& result_;

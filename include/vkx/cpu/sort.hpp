@@ -47,7 +47,7 @@ class row_sorter {
   using Key = math::key_t<T>;
   using Item = std::conditional_t<GivesPlaces, placed_key<Key>, Key>;
   using Result = std::conditional_t<GivesPlaces, std::uint32_t, T>;
-  using family = register_family<sizeof(T)>;
+  using family = host_family<sizeof(T)>;
   static constexpr std::int64_t width = family::width;
   static constexpr std::int64_t tile = 512;
 
@@ -86,7 +86,7 @@ class row_sorter {
 
   VKX_FLAT_OUTLINE void find_keys(const T* from, Key* keys, std::int64_t count) const {
     by_vectors(count, [&, own = *this]<class Family>(Family, std::int64_t i) VKX_INLINE_LAMBDA {
-      prefetch(reinterpret_cast<const std::byte*>(from + i), read_ahead_bytes);
+      prefetch_lines<Family::width * sizeof(T)>(from + i, read_ahead_bytes);
       in_memory<Key, Family>::store(keys, i, own.template keys_at<Family>(from, i));
     });
   }
@@ -140,7 +140,7 @@ class row_sorter {
     for (std::int64_t i = 0; i < parts * buckets; ++i)
       total += std::exchange(next[i % parts * buckets + i / parts], total);
     deal([items](std::uint32_t at, Key key, std::int64_t place) {
-      prefetch(reinterpret_cast<const std::byte*>(items + at), cache_line);
+      prefetch(items + at, cache_line);
       items[at] = item_of(key, place);
     });
     const std::uint32_t* const ends = &next[(parts - 1) * buckets];
@@ -167,7 +167,8 @@ class row_sorter {
     return keys;
   }
 
-  std::int64_t most_candidates() const { return kept_ + std::max<std::int64_t>(kept_, 16); }
+  /// A short list takes in each candidate at once, which raises the bar soonest.
+  std::int64_t most_candidates() const { return kept_ < 32 ? kept_ + 1 : 2 * kept_; }
 
   VKX_FLATTEN void select_best(const T* from, Result* to, Item* items) const {
     const std::int64_t most = most_candidates();
@@ -177,7 +178,8 @@ class row_sorter {
     const auto admit = [&](Key key, std::int64_t place) {
       items[count++] = item_of(key, place);
       if (count < most) return;
-      call_out_of_line(sort_items<Item>, items, items + most, most);
+      most == kept_ + 1 && place >= most ? insert_last(items, kept_)
+                                         : call_out_of_line(sort_items<Item>, items, items + most, most);
       count = kept_;
       bar = key_in(items[kept_ - 1]);
       least = math::from_order_key<T>(lane<Key, single_family>(~bar)).raw;
@@ -185,13 +187,14 @@ class row_sorter {
     for_each_key(from, 0, most, admit);
     by_vectors(length_ - most,
                [&, rest = from + most]<class Family>(Family, std::int64_t i) VKX_INLINE_LAMBDA {
-                 prefetch(reinterpret_cast<const std::byte*>(rest + i), read_ahead_bytes);
+                 prefetch_lines<Family::width * sizeof(T)>(rest + i, 2 * read_ahead_bytes);
                  if (!Family::any(!(in_memory<T, Family>::load(rest, i) <= least))) [[likely]]
                    return;
                  std::array<Key, Family::width> each;
                  in_memory<Key, Family>::store(each.data(), 0, keys_at<Family>(rest, i));
                  for (std::int64_t lane = 0; lane < Family::width; ++lane) {
-                   if (each.begin()[lane] < bar) admit(each.begin()[lane], most + i + lane);
+                   if (each.begin()[lane] < bar) [[unlikely]]
+                     admit(each.begin()[lane], most + i + lane);
                  }
                });
     call_out_of_line(sort_items<Item>, items, items + most, count);

@@ -47,9 +47,9 @@ auto index_add(const E& source, const Indices& indices, const Updates& updates, 
   const int own = checked_axis("index_add", axis, source.rank());
   const auto slices = as_type<U>(
       spread_over<T>("index_add", updates, gather_domain(space_of(source), space_of(indices), own)));
-  return as_type<T>(
-      source + result_chain<U, decltype(slices)>(folded_by_index(
-                   forget(slices), index_operand(indices), space_of(source), own, reducer_for<add_op, U>)));
+  return as_type<T>(source + result_chain<U, decltype(slices)>(
+                                 folded_by_index(forget(slices), index_operand(indices), space_of(source),
+                                                 own, reducer_for<add_op, U>, folding::signed_sum)));
 }
 
 /// A new value, with `updates` at the places from which `take_along_axis` would take. Of repeats, the last
@@ -65,7 +65,7 @@ auto put_along_axis(const E& source, const Indices& indices, const Updates& upda
   // Each place learns the number of its last update, from 1 on, and fetches that.
   const auto winners = words_of(reshaped(
       folded_by_index(forget(counting(*offsets) + 1), offsets, {{whole.size}, whole.size, whole.device}, 0,
-                      reducer_for<maximum_op, std::uint32_t>, true),
+                      reducer_for<maximum_op, std::uint32_t>, folding::largest),
       whole.extents));
   const auto given = spread_over<value_type_t<E>>(name, updates, *offsets);
   const graph_value listed =

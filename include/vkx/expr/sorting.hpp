@@ -44,9 +44,20 @@ struct ordered {
 template <class T>
 using ordered_t = typename ordered<T>::type;
 
+/// As constants of type `T`. A 16-bit formula is rounded first, so that the order is that of its stored
+/// values.
+template <class T, class E>
+auto comparable(const E& values) {
+  if constexpr (short_float_element<T>) {
+    return as_type<ordered_t<T>>(vkx::cast<T>(stopped(as_chain(values))));
+  } else {
+    return as_type<ordered_t<T>>(as_type<T>(stopped(as_chain(values))));
+  }
+}
+
 template <class T, class E>
 auto order_keys(const E& values) {
-  return apply_op<order_key_op>(as_type<ordered_t<T>>(vkx::cast<T>(stopped(as_chain(values)))));
+  return apply_op<order_key_op>(comparable<T>(values));
 }
 
 inline namespace VKX_ISA {
@@ -63,10 +74,7 @@ graph_value sorted_along(const char* operation, const E& source, int axis, std::
   using T = value_type_t<E>;
   require_word_indices(operation, source.shape()[axis]);
   const int last = source.rank() - 1;
-  // A 16-bit formula is rounded first, so that the order is that of its values.
-  const auto plain = stopped(as_chain(source));
-  graph_value values = short_float_element<T> ? forget(as_type<ordered_t<T>>(vkx::cast<T>(plain)))
-                                              : forget(as_type<ordered_t<T>>(plain));
+  const graph_value values = forget(comparable<T>(source));
   return with_axis_moved(sorted_rows(sort_code_for<ordered_t<T>, GivesPlaces>,
                                      with_axis_moved(values, axis, last), kept, is_descending),
                          last, axis);
@@ -199,6 +207,15 @@ auto searchsorted(const Sorted& sorted, const Values& values, side which = side:
   detail::require_same_device("searchsorted", sorted.device(), values.device());
   detail::require_word_indices("searchsorted", sorted.size());
   return detail::as_indices(detail::places_in(sorted, values, which));
+}
+
+/// Whether each element equals one of `wanted`.
+template <expression E, expression Wanted, class = detail::instruction_set>
+auto isin(const E& source, const Wanted& wanted) {
+  detail::require_same_device("isin", source.device(), wanted.device());
+  const auto sorted = vkx::sort(as_chain(wanted).reshape({wanted.size()}));
+  return detail::places_in(sorted, source, side::left) != detail::places_in(sorted, source, side::right) &&
+         !isnan(source);
 }
 
 }  // namespace vkx

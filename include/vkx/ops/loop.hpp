@@ -59,7 +59,7 @@ struct loop_state : std::tuple<State...> {
 
   VKX_INLINE void take_where(const auto& is_active, const loop_state& next) {
     [&]<std::size_t... I>(std::index_sequence<I...>) VKX_INLINE_LAMBDA {
-      ((std::get<I>(*this) = vkx::where(is_active, std::get<I>(next), std::get<I>(*this))), ...);
+      ((std::get<I>(*this) = apply_op<where_op>(is_active, std::get<I>(next), std::get<I>(*this))), ...);
     }(std::index_sequence_for<State...>{});
   }
 

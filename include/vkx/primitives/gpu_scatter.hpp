@@ -16,7 +16,7 @@ namespace vkx::detail::gpu_scatter {
 
 inline constexpr std::string_view arguments = R"(
 BINDING1 Slices { WORDS1 slices[]; };
-layout(push_constant) uniform Arguments { int first[4], step[4], count, entries, after, number; };
+layout(push_constant) uniform Arguments { int first[4], step[4], count, entries, after, number, low, high; };
 )";
 
 /// The runs of `number` slices have been folded. This folds eight of them, into the first slice that has each
@@ -35,14 +35,14 @@ void main() {
 }
 )";
 
-/// The result has `number` places.
+/// The result has `number` places. One without slices gets the words `low` and `high`.
 inline constexpr std::string_view collect = R"(
 BINDING2 Result { WORDS1 result[]; };
 void main() {
   int column = invocation() % after, place = invocation() / after % number, item = invocation() / after / number;
   if (item >= count) return;
   int entry = count_before(first[0], entries, place, false);
-  WORDS1 total = WORDS1(0);
+  WORDS1 total = WORDS1(uvec4(low, high, low, high));
   if (entry < entries && sorted[first[0] + entry] == place) total = slices[first[1] + item * step[1] + entry * after + column];
   result[first[2] + item * step[2] + place * after + column] = total;
 }
@@ -58,7 +58,7 @@ VKX_COLD shader_source print_fold(const shader_job& job, const shader_features& 
 
 /// Returns false if the device lacks the type, or cannot bind one table of slices.
 inline bool run(shader_runner& gpu, backend& executor, const reducer& fold, const view& slices,
-                const view& indices, const view& result) {
+                const view& indices, const view& result, bool is_signed) {
   const std::int64_t before = result.extents[0];
   const std::int64_t extent = result.extents[1];
   const std::int64_t after = result.extents[2];
@@ -93,13 +93,15 @@ inline bool run(shader_runner& gpu, backend& executor, const reducer& fold, cons
                        .arguments = std::array{count, after, run}}))
       return false;
   }
+  const std::int64_t sign = is_signed && facts(fold.type).kind >= kind::floating ? std::int64_t{1} << 31 : 0;
   const std::array<shader_job::operand, 3> operands{{{&sorted, false}, {&*in_order, false}, {&result, true}}};
   return gpu.dispatch({.name = "scatter",
                        .print = gpu_order::print<gpu_order::bisection, arguments, collect>,
                        .items = before,
                        .invocations_each = extent * after,
                        .operands = operands,
-                       .arguments = std::array{count, after, extent}});
+                       .arguments = std::array{count, after, extent,
+                                               real_dtype(fold.type) == dtype::float32 ? sign : 0, sign}});
 }
 
 }  // namespace vkx::detail::gpu_scatter

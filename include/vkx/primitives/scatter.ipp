@@ -19,7 +19,7 @@ struct index_fold {
 
   int axis;
   const reducer* fold;
-  bool keeps_largest;
+  folding how;
 
   bool operator==(const index_fold&) const = default;
 
@@ -40,16 +40,18 @@ struct index_fold {
 
   void on_cpu(const launch& work) const {
     const dtype part = real_dtype(fold->type);
-    const auto fold_with = keeps_largest            ? index_folder<largest_word>::run
+    const auto fold_with = how == folding::largest  ? index_folder<largest_word>::run
                            : part == dtype::float32 ? index_folder<plain_total<float, double>>::run
                            : part == dtype::float64 ? index_folder<compensated_total>::run
                            : facts(part).bytes == 4 ? index_folder<plain_total<std::uint32_t>>::run
                                                     : index_folder<plain_total<std::uint64_t>>::run;
-    fold_with(*work.inputs[0], *work.inputs[1], *work.outputs[0]);
+    fold_with(backend_of(cpu()), *work.inputs[0], *work.inputs[1], *work.outputs[0],
+              how == folding::signed_sum);
   }
 
   bool on_gpu(shader_runner& gpu, backend& executor, const launch& work) const {
-    return gpu_scatter::run(gpu, executor, *fold, *work.inputs[0], *work.inputs[1], *work.outputs[0]);
+    return gpu_scatter::run(gpu, executor, *fold, *work.inputs[0], *work.inputs[1], *work.outputs[0],
+                            how == folding::signed_sum);
   }
 
   static void gradient(backward_step& turn) {
@@ -59,10 +61,9 @@ struct index_fold {
 };
 
 VKX_DEFINITION graph_value folded_by_index(const graph_value& slices, const graph_value& indices,
-                                           const domain& whole, int axis, const reducer& fold,
-                                           bool keeps_largest) {
-  return result_of(make_node(index_fold{axis, &fold, keeps_largest}, whole, std::array{slices, indices},
-                             index_fold::gradient));
+                                           const domain& whole, int axis, const reducer& fold, folding how) {
+  return result_of(
+      make_node(index_fold{axis, &fold, how}, whole, std::array{slices, indices}, index_fold::gradient));
 }
 
 VKX_DEFINITION graph_value offsets_in(const domain& whole) {

@@ -63,6 +63,24 @@ auto cross(const A& a, const B& b, std::int64_t axis = -1) {
   return roll(a, -1, own) * roll(b, 1, own) - roll(a, 1, own) * roll(b, -1, own);
 }
 
+/// Of square matrices, by repeated squaring.
+template <expression E, class = detail::instruction_set>
+auto matrix_power(const E& a, std::int64_t n) {
+  using T = value_type_t<E>;
+  if (a.rank() < 2 || a.shape()[a.rank() - 1] != a.shape()[a.rank() - 2])
+    detail::fail<shape_error>("matrix_power", "shape ", a.shape(), " is not that of square matrices");
+  if (n < 0)
+    detail::fail<value_error>("matrix_power", "the power is ", n, "; for a negative one, take inv first");
+  const auto of = detail::result_chain<T, E>;
+  const auto times = [&](const auto& x, const auto& y) { return detail::forget(matmul(of(x), of(y))); };
+  detail::graph_value square = detail::forget(as_chain(a));
+  detail::graph_value power;
+  for (; n > 0; n /= 2, square = times(square, square)) {
+    if (n % 2 == 1) power = power ? times(power, square) : square;
+  }
+  return of(power ? power : value_of(eye<T>(a.shape()[a.rank() - 1], a.device()).broadcast_to(a.shape())));
+}
+
 /// Of the last two axes.
 template <expression E, class = detail::instruction_set>
 auto trace(const E& a) {

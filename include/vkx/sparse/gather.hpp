@@ -45,7 +45,7 @@ tensor<T> make_canonical(coordinates& places, const tensor<T>& values) {
   const graph_value targets = share(upload(order.entries.data(), space_of(values), dtype::int64));
   return as_type<T>(rule_operand<wide, origin::graph>(
       folded_by_index(forget(as_type<wide>(values)), targets, {{places.count}, places.count, values.device()},
-                      0, reducer_for<add_op, wide>)));
+                      0, reducer_for<add_op, wide>, folding::signed_sum)));
 }
 
 }  // namespace vkx::detail
