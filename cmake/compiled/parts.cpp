@@ -1,7 +1,9 @@
-// What vkx::compiled has for listings, files, linear algebra, scans, sorts and sparse tensors.
+// What vkx::compiled has for listings, files, linear algebra, scans, sorts, transforms and sparse tensors.
 #include "vkx/codegen/fold_launch.ipp"
 #include "vkx/codegen/shader_listing.ipp"
 #include "vkx/core/file.ipp"
+#include "vkx/fft/primitive.ipp"
+#include "vkx/fft/tables.ipp"
 #include "vkx/graph/explain.ipp"
 #include "vkx/io/array_text.ipp"
 #include "vkx/io/matrix_market_header.ipp"

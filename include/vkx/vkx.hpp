@@ -20,6 +20,7 @@
 #include "vkx/expr/tensor.hpp"
 #include "vkx/expr/triangles.hpp"
 #include "vkx/factorisations/factorisations.hpp"
+#include "vkx/fft/fft.hpp"
 #include "vkx/io/matrix_market.hpp"
 #include "vkx/io/npy.hpp"
 #include "vkx/io/print.hpp"

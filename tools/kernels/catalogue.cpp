@@ -83,6 +83,12 @@ void in_order() {
   eval(sort(x), topk(x, 8).indices, searchsorted(x.slice(0), x), cumsum(x, 1));
 }
 
+template <class T>
+void spectra() {
+  const auto x = of<T>({64, 840});
+  eval(fft::fft2(of<std::complex<T>>({1024, 1024})), fft::irfft(fft::rfft(x), 840), fft::ifft(x));
+}
+
 void escape_times() {
   const auto turns = [](auto c) {
     return std::get<1>(while_loop([](auto z, auto) { return abs(z) <= 2; },
@@ -161,9 +167,11 @@ constexpr auto entries = std::to_array<entry>({
     {"small factorisations", 1700, factorisations<float, 8>},
     {"large factorisations", 820, factorisations<float, 300>},
     {"complex factorisations", 3000, factorisations<std::complex<double>, 8>},
-    {"sort, search and scan", 100, in_order<float>},
-    {"the same in double", 100, in_order<double>},
-    {"while_loop", 100, escape_times},
+    {"sort, search and scan", 175, in_order<float>},
+    {"the same in double", 290, in_order<double>},
+    {"while_loop", 900, escape_times},
+    {"fft", 100, spectra<float>},
+    {"fft in double", 100, spectra<double>},
     {"matmul", 2600, product<float>},
     {"float16 matmul", 3600, product<float16>},
     {"int64 matmul", 3400, product<std::int64_t>},
@@ -173,10 +181,7 @@ constexpr auto entries = std::to_array<entry>({
      [] {
        eval(matmul(of({255, 1023}).transpose(), of({2047, 255}).transpose()));
      }},
-    {"gelu of matmul", 2900,
-     [] {
-       eval(gelu(matmul(of({2048, 256}), of()) + of({1024})));
-     }},
+    {"gelu of matmul", 2900, [] { eval(gelu(matmul(of({2048, 256}), of()) + of({1024}))); }},
     {"conv and its gradients", 1700, conv_gradients},
     {"sparse by vector", 120, sparse_by_vector},
     {"inv 100", 2300, [] { eval(inv(of({100, 100}))); }},

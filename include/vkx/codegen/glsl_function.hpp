@@ -292,7 +292,9 @@ class function_printer {
 
   /// A driver may end a long loop without a word. It is then still due, which the shader reports.
   VKX_COLD void define_loop(value_id id) {
-    const auto [condition, limit, first] = code_[id].operands;
+    const value_id condition = code_[id].operands[0];
+    const value_id limit = code_[id].operands[1];
+    const value_id first = code_[id].operands[2];
     const array_ref<const instruction> carries(&code_[id] - code_[id].literal,
                                                static_cast<std::size_t>(code_[id].literal));
     for (value_id inner = first; inner < id; ++inner) {

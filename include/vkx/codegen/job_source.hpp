@@ -19,7 +19,7 @@ class job_source {
   VKX_COLD void add_function(std::string_view name, decltype(kernel::trace) trace,
                              const small_vector<int>& input_bytes, const small_vector<int>& output_bytes) {
     program traced(device_);
-    trace(traced, {std::array{0, 1, 2, 3}, {}, nullptr});
+    trace(traced, {std::array{0, 1, 2, 3, 4, 5, 6, 7}, {}, nullptr});
     functions_ += function_printer(traced, input_bytes, output_bytes, 0).print(name);
     allow(traced.types());
   }

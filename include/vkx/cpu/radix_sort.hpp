@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "vkx/core/array_ref.hpp"
 #include "vkx/core/shape.hpp"
 #include "vkx/core/small_vector.hpp"
 

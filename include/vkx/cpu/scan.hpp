@@ -74,7 +74,7 @@ class row_scanner {
   /// A wave of parts is added up, and then scanned while it is still in the cache. That fetches the next
   /// wave.
   void scan_in_parts(const T* from, T* to, std::int64_t length, const reducer& fold) const {
-    tree before(narrow::repeat(identity_));
+    tree<typename narrow::V> before(narrow::repeat(identity_));
     for (std::int64_t done = 0; done < length; done += wave * part) {
       const std::int64_t count = std::min(wave, divide_up(length - done, part));
       std::array<T, wave> starts;
@@ -125,7 +125,7 @@ class row_scanner {
     constexpr std::int64_t tile =
         1024;  // from which results are streamed, wherever the destination's lines start
     alignas(cache_line) std::array<std::byte, tile * sizeof(T)> staged;
-    tree before(wide::repeat(start));
+    tree<V> before(wide::repeat(start));
     for (std::int64_t done = 0; done < length; done += tile) {
       const std::int64_t count = std::min(tile, length - done);
       auto* const home = reinterpret_cast<std::byte*>(to + done);

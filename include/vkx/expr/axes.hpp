@@ -42,7 +42,9 @@ struct reduction_shape {
   std::int64_t count;  ///< How many elements fold into each result.
 };
 
-/// No list means every axis.
+/// Checked, and counted from 0. Here and below, no list means every axis.
+shape listed_axes(const char* operation, int rank, const axis_list* list);
+
 reduction_shape plan_reduction(const char* operation, const domain& operand, const axis_list* list,
                                bool keeps_axes);
 

@@ -59,7 +59,7 @@ template <expression E, class = detail::instruction_set>
 unique_result<value_type_t<E>> unique(const E& source) {
   using namespace detail;
   using T = value_type_t<E>;
-  const tensor<T> all = source;
+  const tensor<T> all = eval(source);
   const tensor<T> sorted = vkx::sort(all.reshape({all.size()}));
   const auto keys = order_keys<T>(sorted);
   const tensor<T> values = extract(keys != roll(keys, 1, 0) || counting(space_of(sorted)) == 0, sorted);
