@@ -36,7 +36,10 @@ template <class First, class... Rest>
 std::array<graph_value, 1 + sizeof...(Rest)> evaluate_together(const First& first, const Rest&... rest) {
   const domain& space = space_of(first);
   (require_same_device("eval", space.device, space_of(rest).device), ...);
-  if (((space_of(rest).extents == space.extents) && ...)) return evaluate(space, first, rest...);
+  // The results of primitives need no kernel.
+  if constexpr (needs_no_graph<First, Rest...> || !(bare_chain<First> && ... && bare_chain<Rest>)) {
+    if (((space_of(rest).extents == space.extents) && ...)) return evaluate(space, first, rest...);
+  }
   if constexpr (needs_no_graph<First, Rest...>) {
     return {evaluate(space, first)[0], evaluate(space_of(rest), rest)[0]...};
   } else {

@@ -13,6 +13,42 @@
 
 namespace vkx::detail {
 
+/// Whether neighbouring reals lie as complex numbers would.
+inline bool has_pairs(const view& reals) { return reals.is_dense() && reals.offset % 2 == 0; }
+
+inline dtype complex_dtype(dtype type) {
+  return real_dtype(type) == dtype::float32 ? dtype_of<std::complex<float>> : dtype_of<std::complex<double>>;
+}
+
+/// With twice or half as many elements in a row, if that changes between real and complex.
+inline domain regrouped_domain(const view& given, dtype type) {
+  const int last = rank_of(given.extents) - 1;
+  return checked_domain(
+      "fft",
+      with_extent(given.extents, last, given.extents[last] * given.element_bytes() / facts(type).bytes),
+      given.device);
+}
+
+inline view regrouped_view(const view& given, dtype type) {
+  if (given.type == type) return given;
+  view result = dense_view(regrouped_domain(given, type), type, given.memory);
+  result.offset = given.offset * given.element_bytes() / facts(type).bytes;
+  return result;
+}
+
+struct regroup {
+  static constexpr auto name = "fft";
+
+  dtype type;
+
+  bool operator==(const regroup&) const = default;
+
+  void run(step& turn) const {
+    const view given = turn.input(0);
+    turn.results.push_back(regrouped_view(has_pairs(given) ? given : dense_copy(turn.executor, given), type));
+  }
+};
+
 /// Its inputs are the rows and their twiddles.
 struct transform_rows {
   static constexpr auto name = "fft";
@@ -52,21 +88,10 @@ struct transform_rows {
   }
 
  private:
-  /// Whether neighbouring reals lie as complex numbers would.
-  static bool has_pairs(const view& reals) { return reals.is_dense() && reals.offset % 2 == 0; }
-
-  view as_complex(const view& given, dtype type) const {
-    if (given.type == type) return given;
-    view pairs = dense_view({with_extent(given.extents, axis, length), given.size / 2, given.device}, type,
-                            given.memory);
-    pairs.offset = given.offset / 2;
-    return pairs;
-  }
-
   void with_task(const launch& work, const auto& use) const {
     const view& twiddles = *work.inputs[1];
-    view output = as_complex(*work.outputs[0], twiddles.type);
-    view input = as_complex(*work.inputs[0], twiddles.type);
+    view output = regrouped_view(*work.outputs[0], twiddles.type);
+    view input = regrouped_view(*work.inputs[0], twiddles.type);
     output.extents[axis] = input.extents[axis] = 1;
     walk rows =
         plan_walk(output.extents, std::array<const view*, 1>{&output}, std::array<const view*, 1>{&input});
@@ -81,7 +106,7 @@ struct transform_rows {
 VKX_DEFINITION graph_value transformed_rows(const transform_code& code, transform_kind kind,
                                             const graph_value& input, int axis, std::int64_t length) {
   const dtype part = real_dtype(input->type);
-  const dtype type = part == dtype::float32 ? dtype_of<std::complex<float>> : dtype_of<std::complex<double>>;
+  const dtype type = complex_dtype(part);
   const bool gives_reals = kind == transform_kind::to_real;
   const domain space = checked_domain(
       transform_rows::name,
@@ -94,10 +119,17 @@ VKX_DEFINITION graph_value transformed_rows(const transform_code& code, transfor
                    gives_reals ? part : type, nullptr);
 }
 
+VKX_DEFINITION graph_value regrouped(const graph_value& input) {
+  const dtype type =
+      input->type == real_dtype(input->type) ? complex_dtype(input->type) : real_dtype(input->type);
+  const domain space = regrouped_domain(*input, type);
+  return result_of(make_node(regroup{type}, space, {&input, 1}, nullptr), 0, space, type, nullptr);
+}
+
 /// Every GPU has 16 KiB of shared memory. On the CPU, a few long rows would leave most lanes empty.
 VKX_DEFINITION std::int64_t longest_row(const device& on, dtype type, std::int64_t rows) {
   if (!on.is_cpu()) return 16384 / facts(type).bytes;
-  return rows < 4 ? 1024 : 4096;
+  return rows < 4 ? 1024 : 16384;
 }
 
 }  // namespace vkx::detail

@@ -82,9 +82,7 @@ class transforms {
     if (x->extents[axis] % 2 != 0)
       return sliced(complex(forget(as_type<T>(of<R>(x))), axis, false), axis, {0, half + 1});
     if (is_direct(x, axis, half)) return transformed_rows(transform_code_for<T>, from_real, x, axis, half);
-    const graph_value z = complex(
-        forget(vkx::make_complex(of<R>(sliced(x, axis, {0, {}, 2})), of<R>(sliced(x, axis, {1, {}, 2})))),
-        axis, false);
+    const graph_value z = complex(regrouped(x), axis, false);
     const graph_value w = table(twiddle_table::untangling, half, 0, x);
     const auto part = [&](const range& own, const range& mirror, const range& factors) {
       return untangled(sliced(z, axis, own), sliced(z, axis, mirror), sliced(w, 0, factors));
@@ -112,10 +110,7 @@ class transforms {
     const graph_value first = untangled(end({0, 1}), end({half}), sliced(w, 0, {0, 1}));
     const graph_value rest =
         untangled(sliced(x, axis, {1, half}), sliced(x, axis, {half - 1, 0, -1}), sliced(w, 0, {1, half}));
-    const auto z = of<T>(reshaped(complex(joined(joining::along_axis, {first, rest}, axis), axis, true),
-                                  {x->size / (half + 1) * half}));
-    return reshaped(joined(joining::along_new_axis, {forget(vkx::real(z)), forget(vkx::imag(z))}, 1),
-                    with_extent(x->extents, axis, n));
+    return regrouped(complex(joined(joining::along_axis, {first, rest}, axis), axis, true));
   }
 
  private:
