@@ -20,10 +20,10 @@ struct two_by_two {
 
   VKX_INLINE auto fields() { return std::tie(first, second, between); }
 
-  /// Whether `between` is more than rounding leaves.
-  VKX_INLINE mask_t<real> is_coupled(const real& tolerance) const {
+  /// Whether `between` is more than rounding leaves. Whatever would change a row by less than `noise` is
+  /// ignored.
+  VKX_INLINE mask_t<real> is_coupled(const real& tolerance, const real& noise) const {
     constexpr auto epsilon = math::format<real>::epsilon();
-    constexpr auto noise = epsilon * epsilon * working_size;
     return square(between) >
            multiply_add(first * second, tolerance * (epsilon * epsilon), (first + second) * (noise * noise));
   }
@@ -79,8 +79,8 @@ void orthogonalise(On& on, const spectrum<On>& found, const typename On::matrix&
   };
   const index n = found.n;
   const auto moved = found.ranks[0];  // each row's large rotations in this sweep; free until the sort
-  const real tolerance =
-      on.number(n) * 0.25 + 4;  // squared, in epsilons: what rounding leaves of a dot product
+  // Squared, and in epsilons: what rounding leaves of a dot product.
+  const real tolerance = on.number(n) * 0.25 + 4;
   // Rotations whose squared sines and cosines are all below this leave a sweep's pairs within the tolerance.
   constexpr auto epsilon = math::format<real>::epsilon();
   const real small = epsilon / on.number(n);
@@ -96,9 +96,10 @@ void orthogonalise(On& on, const spectrum<On>& found, const typename On::matrix&
           return pair{a.first + b.first, a.second + b.second, a.between + b.between};
         });
   };
-  const auto plan = [&](const pair& products) VKX_INLINE_LAMBDA {
-    const auto turn = rotation<value>::of(products, products.is_coupled(tolerance));
-    const auto is_large = square(turn.sine) > small || products.is_coupled(small * (1 / epsilon / epsilon));
+  const auto plan = [&](const pair& products, const real& noise) VKX_INLINE_LAMBDA {
+    const auto turn = rotation<value>::of(products, products.is_coupled(tolerance, noise));
+    const auto is_large =
+        square(turn.sine) > small || products.is_coupled(small * (1 / epsilon / epsilon), noise);
     return decision{turn, select(is_large, 1, real(0))};
   };
   const auto apply = [&](const index& p, const index& q, const decision& made) VKX_INLINE_LAMBDA {
@@ -109,14 +110,18 @@ void orthogonalise(On& on, const spectrum<On>& found, const typename On::matrix&
   };
 
   on.once([&] { fill(on, 0, n, moved, math::zeros<value>()); });
-  on.iterate([&] { return found.is_unsettled(); },
-             [&](const index& /*sweep*/) {
-               on.each_pair(look, plan, apply);
-               on.once([&] {
-                 found.note_down(found.unsettled, largest_in(on, 0, n, moved));
-                 fill(on, 0, n, moved, math::zeros<value>());
-               });
-             });
+  on.iterate(
+      [&] { return found.is_unsettled(); },
+      [&](const index& sweep) {
+        // Tiny rows settle slowly, so later sweeps ask only for the precision of the largest.
+        const real noise = select(on.number(sweep) < 8, epsilon, real(0.125)) * (epsilon * working_size);
+        on.each_pair(
+            look, [&](const pair& products) VKX_INLINE_LAMBDA { return plan(products, noise); }, apply);
+        on.once([&] {
+          found.note_down(found.unsettled, largest_in(on, 0, n, moved));
+          fill(on, 0, n, moved, math::zeros<value>());
+        });
+      });
 }
 
 /// Singular values. With V A = W, where the rows of W are orthogonal, it writes each row of W and then that

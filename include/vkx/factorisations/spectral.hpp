@@ -1,7 +1,10 @@
 // Eigenvalues and singular values of any order: which method runs, and on what.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <numbers>
+#include <numeric>
 
 #include "vkx/factorisations/blocked.hpp"
 #include "vkx/factorisations/jacobi.hpp"
@@ -37,32 +40,66 @@ class spectral : public workspace<T> {
     });
   }
 
-  /// Jacobi's method needs far fewer sweeps on the rows of R than on the matrix, unless that is tiny. A
-  /// second QR makes the rows that it leaves into orthonormal vectors, even those that are zero.
   void svd(const matrices& a, const matrices& u, const reals& values, const matrices& vh) const {
     const std::int64_t m = a.shape()[1];
     const std::int64_t n = a.shape()[2];
-    const std::int64_t wanted = u.size() > 0 ? n : 0;
     if (m < n) return svd(a.matrix_transpose(), vh.matrix_transpose(), values, u.matrix_transpose());
     if (ran_lapack_svd(*this, a, u, values, vh)) return;
-    const bool starts_with_qr = m > n || n > 4;
-    const matrices q = this->fresh(m, starts_with_qr ? wanted : 0);
-    const matrices r = this->fresh(n, n);
-    const matrices rows = this->fresh(wanted, 2 * n);
-    if (starts_with_qr) blocked<T>(*this).qr(a, q, r);
-    into_reals(values, [&](const matrices& found) {
-      this->run(phase_program_for<factor_step::jacobi_svd, T>, {n, n, wanted}, {starts_with_qr ? r : a},
-                {found, rows});
-    });
-    if (wanted == 0) return;
-    blocked<T>(*this).qr(block(rows, {}, {0, n}).matrix_transpose(), vh.matrix_transpose(), r);
-    const matrices turned = starts_with_qr ? this->fresh(n, n) : u;
-    const auto rotations = adjoint(block(rows, {}, {n}));
-    this->assign(turned, vkx::where(vkx::real(r.diagonal().unsqueeze(1)) < 0, -rotations, rotations));
-    if (starts_with_qr) this->assign(u, matmul(q, turned));
+    if (n <= panel_order) return after_qr(n > 4 || m > n ? 1 : 0, a, u, values, vh);
+    const auto [order, back] = scattered_order(n);
+    const matrices mixed = this->fresh(m, n);
+    const matrices mixed_vh = this->fresh(vh.shape()[1], n);
+    this->assign(mixed, take(a, order, 2));
+    after_qr(2, mixed, u, values, mixed_vh);
+    this->assign(vh, take(mixed_vh, back, 2));
   }
 
  private:
+  /// A permutation by steps of the golden ratio, and its inverse. It stands in for pivoting: where
+  /// neighbouring columns are nearly alike, as in a kernel matrix, QR then meets unlike ones first.
+  std::array<tensor<std::int32_t>, 2> scattered_order(std::int64_t n) const {
+    auto step = static_cast<std::int64_t>(static_cast<double>(n) / std::numbers::phi);
+    while (std::gcd(step, n) != 1) ++step;
+    std::int64_t step_back = 1;
+    while (step * step_back % n != 1) ++step_back;
+    const auto multiples = [&](std::int64_t of) {
+      return generate<std::int32_t>("svd", {n}, this->where,
+                                    [&](std::int64_t i) { return static_cast<std::int32_t>(i * of % n); });
+    };
+    return {multiples(step), multiples(step_back)};
+  }
+
+  /// Each QR leaves a matrix with the same singular values, whose columns are nearer to orthogonal and fall
+  /// in size. Without that, Jacobi's method can take dozens of sweeps on an ill-conditioned matrix.
+  void after_qr(int times, const matrices& a, const matrices& u, const reals& values,
+                const matrices& vh) const {
+    if (times == 0)
+      return by_rotations(a.matrix_transpose(), vh.matrix_transpose(), values, u.matrix_transpose());
+    const std::int64_t n = a.shape()[2];
+    const std::int64_t wanted = u.size() > 0 ? n : 0;
+    const matrices q = this->fresh(a.shape()[1], wanted);
+    const matrices r = this->fresh(n, n);
+    const matrices inner = this->fresh(wanted, wanted);
+    blocked<T>(*this).qr(a, q, r);
+    after_qr(times - 1, r.matrix_transpose(), vh.matrix_transpose(), values, inner.matrix_transpose());
+    if (wanted > 0) this->assign(u, matmul(q, inner));
+  }
+
+  /// Of the rows of a square matrix. A last QR makes them into orthonormal vectors, even those that are zero.
+  void by_rotations(const matrices& a, const matrices& u, const reals& values, const matrices& vh) const {
+    const std::int64_t n = a.shape()[1];
+    const std::int64_t wanted = u.size() > 0 ? n : 0;
+    const matrices rows = this->fresh(wanted, 2 * n);
+    into_reals(values, [&](const matrices& found) {
+      this->run(phase_program_for<factor_step::jacobi_svd, T>, {n, n, wanted}, {a}, {found, rows});
+    });
+    if (wanted == 0) return;
+    const matrices r = this->fresh(n, n);
+    blocked<T>(*this).qr(block(rows, {}, {0, n}).matrix_transpose(), vh.matrix_transpose(), r);
+    const auto rotations = adjoint(block(rows, {}, {n}));
+    this->assign(u, vkx::where(vkx::real(r.diagonal().unsqueeze(1)) < 0, -rotations, rotations));
+  }
+
   /// A program's arrays all have one type.
   void into_reals(const reals& values, const auto& find) const {
     if constexpr (complex_element<T>) {

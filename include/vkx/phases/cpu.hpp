@@ -23,7 +23,7 @@ struct cpu_machine {
   VKX_INLINE static void repeat(index count, const auto& body) { in_turn(0, count, body); }
 
   VKX_INLINE static void iterate(const auto& test, const auto& body) {
-    for (index sweep = 0; sweep < most_sweeps && Family::any(test()); ++sweep) body(sweep);
+    for (index sweep = 0; sweep < most_sweeps_on_cpu && Family::any(test()); ++sweep) body(sweep);
   }
 
   VKX_INLINE static void in_turn(index first, index end, const auto& body) {

@@ -4,28 +4,25 @@
 // The algorithm is a class template over a *machine* `on`. Its members declare arrays, and its `run()` is a
 // sequence of *phases*. The items of a phase are independent, and only arrays carry values between phases.
 //
-//   on.size(k)                      one of three numbers from the caller. No phase has more items than the
-//   first. on.array(rows, columns)         `a[i]` is a row, `row[j]` an element, and `row.set(j, x)` writes
-//   one on.read(k, a), on.write(k, a)   copy from input k, and to output k if the caller wants that
+//   size(k)                  one of the caller's three numbers. No phase has more items than the first.
+//   array(rows, columns)     `a[i]` is a row, `row[j]` an element, and `row.set(j, x)` writes one
+//   read(k, a), write(k, a)  copy from input k, and to output k if the caller wants that
 //
 // Phases, and loops of them:
-//   on.once(body)                   one item
-//   on.each(first, end, body)       an item for each index
-//   on.each_column(end, body)       an item for each place along a row
-//   on.each_pair(look, plan, apply)   phases with `apply(p, q, plan(look(p, q)))` for all p < q < size(0)
-//   on.repeat(size, body)           so many turns of some phases
-//   on.iterate(test, body)          the same while `test()` holds, and at most `most_sweeps` turns. It may go
-//   on
-//                                   for other matrices' sake. If phases run one by one, only the last may
-//                                   change the test.
+//   once(body)               one item
+//   each(first, end, body)   an item for each index
+//   each_column(end, body)   an item for each place along a row
+//   each_pair(look, plan, apply)  phases with `apply(p, q, plan(look(p, q)))` for all p < q < size(0)
+//   repeat(size, body)       so many turns of some phases
+//   iterate(test, body)      the same while `test()` holds for any matrix nearby, up to a limit.
+//                            If phases run one by one, only the last may change the test.
 //
 // Within an item:
-//   on.along(first, end, body)      independent places along rows. A place is no index: it may be many lanes.
-//   on.fold(first, end, start, step, merge)   the same with a result. Places beyond the ends may read zeros.
-//   on.in_turn(first, end, body)    indices, one after another
-//   on.fold_in_turn(first, end, start, step)
-//   on.when(condition, body)        for a condition on indices
-//   on.if_any(mask, body)           may run the body even if the mask is false
+//   along(first, end, body)  independent places along rows. A place is no index: it may be many lanes.
+//   fold(first, end, start, step, merge)  the same with a result. Places beyond the ends read zeros.
+//   in_turn(first, end, body), fold_in_turn(first, end, start, step)  indices, one after another
+//   when(condition, body)    for a condition on indices
+//   if_any(mask, body)       may run the body even if the mask is false
 #pragma once
 
 #include <array>
@@ -40,7 +37,9 @@ class procedure;
 
 using phase_sizes = std::array<std::int64_t, 3>;
 
-inline constexpr std::int64_t most_sweeps = 30;
+/// A GPU may have to dispatch them all, so it allows fewer.
+inline constexpr std::int64_t most_sweeps_on_gpu = 30;
+inline constexpr std::int64_t most_sweeps_on_cpu = 100;
 
 /// The views are [count, rows, columns], with any strides. There are at most three, and an output may be an
 /// input.

@@ -116,7 +116,7 @@ class traced_machine {
   }
 
   void iterate(const auto& test, const auto& body) {
-    loop_of_phases(phase_statement::iterate, most_sweeps,
+    loop_of_phases(phase_statement::iterate, most_sweeps_on_gpu,
                    [&](const index& sweep) { block("WHILE($a) {", {test().raw}, [&] { body(sweep); }); });
   }
 
