@@ -51,6 +51,13 @@ DEVICE_TEST("variables that change places, a loop in a loop, and a loop in a sum
   CHECK_VALUES(vkx::max(vkx::map(totient, n) + n + n.slice(0) + n.slice(1) + n.slice(2)), 30);
 }
 
+DEVICE_TEST("a loop after a product, and after reductions along rows") {
+  const auto turns = [](auto x) { return std::get<1>(halving(100)(x)); };
+  const tensor<float> x = vkx::full<float>({40, 64}, 2);
+  CHECK(vkx::all(vkx::eval(vkx::map(turns, vkx::matmul(x, x.transpose()))) == 8).item());
+  CHECK(vkx::all(vkx::eval(vkx::map(turns, x * vkx::sum(x, 1, vkx::keepdims))) == 8).item());
+}
+
 DEVICE_TEST("first derivatives flow through a loop") {
   const tensor<float> x = {0.5F, 3, 2};
   const auto power = [](auto base) {
