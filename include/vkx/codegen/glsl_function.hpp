@@ -84,6 +84,8 @@ constexpr std::string_view operation_pattern(opcode op, dtype result, dtype oper
     case opcode::less_equal: return "$a <= $b";
     case opcode::select:
       return "mix($c, $b, $a)";  // `?:` may become a branch, and SwiftShader chokes on many
+    case opcode::round: return "roundEven($a)";
+    case opcode::floor: return "floor($a)";
     case opcode::convert: return "$type($a)";
     case opcode::from_float16: return "float(unpackFloat2x16($a).x)";
     case opcode::to_float16: return "packFloat2x16(f16vec2($a, 0))";

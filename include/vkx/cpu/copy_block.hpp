@@ -11,7 +11,7 @@
 #include "vkx/core/dtype.hpp"
 #include "vkx/cpu/read_ahead.hpp"
 #include "vkx/cpu/turn_columns.hpp"
-#include "vkx/lanes/registers.hpp"
+#include "vkx/lanes/instructions.hpp"
 
 namespace vkx::detail {
 

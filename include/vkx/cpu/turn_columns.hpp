@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "vkx/cpu/scratch.hpp"
-#include "vkx/lanes/registers.hpp"
+#include "vkx/lanes/instructions.hpp"
 
 #if VKX_REGISTER_BYTES != 0
 

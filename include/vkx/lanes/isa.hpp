@@ -24,6 +24,26 @@
 #define VKX_HAS_FMA 0
 #endif
 
+// Whose instructions to use where vector extensions fall short.
+#if VKX_REGISTER_BYTES != 0 && defined(__SSE2__) && !defined(VKX_NO_INTRINSICS)
+#define VKX_X86 1
+#else
+#define VKX_X86 0
+#endif
+#if VKX_REGISTER_BYTES != 0 && defined(__aarch64__) && defined(__ARM_NEON) && !defined(VKX_NO_INTRINSICS)
+#define VKX_NEON 1
+#else
+#define VKX_NEON 0
+#endif
+
+// These do not add to the namespace's name below: every processor that matches a name has them.
+#define VKX_HAS_ROUNDING (VKX_NEON || (VKX_X86 && VKX_REGISTER_BYTES >= 32))
+#if VKX_NEON || (VKX_HAS_ROUNDING && VKX_HAS_FMA && defined(__F16C__))
+#define VKX_HAS_FLOAT16 1
+#else
+#define VKX_HAS_FLOAT16 0
+#endif
+
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
     (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
 #define VKX_FAST_MATH 1
@@ -81,16 +101,16 @@ VKX_INLINE std::size_t opaque_count(std::size_t count) {
   return count;
 }
 
-/// The address `bytes` beyond `near`, where there need be nothing.
-VKX_INLINE const void* beyond(const void* near, std::int64_t bytes) {
+/// The address `bytes` beyond `base`, where there need be nothing.
+VKX_INLINE const void* beyond(const void* base, std::int64_t bytes) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
-  return reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(near) + bytes);
+  return reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(base) + bytes);
 }
 
 /// A hint to fetch the memory there.
-VKX_INLINE void prefetch([[maybe_unused]] const void* near, [[maybe_unused]] std::int64_t bytes) {
+VKX_INLINE void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::int64_t bytes) {
 #ifdef __GNUC__
-  __builtin_prefetch(beyond(near, bytes));
+  __builtin_prefetch(beyond(base, bytes));
   asm volatile("");  // or g++ drops every call to a function that only prefetches
 #endif
 }

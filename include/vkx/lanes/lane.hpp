@@ -36,7 +36,10 @@ enum class opcode : std::uint8_t {
   select,
   convert,
   reinterpret,
-  // Only a traced family has these, and only for a device that `converts_float16`.
+  // Only a family that `has_rounding` has these two,
+  round,
+  floor,
+  // and only one that `converts_float16` has these.
   from_float16,
   to_float16,
 };
@@ -60,6 +63,13 @@ concept lane_family = requires {
   { Family::compares_nan } -> std::convertible_to<bool>;
   { Family::is_traced } -> std::convertible_to<bool>;
 };
+
+template <class Family>
+concept has_rounding = Family::has_rounding;
+
+/// A traced family knows only at run time whether it does.
+template <class Family>
+concept may_convert_float16 = Family::is_traced || Family::converts_float16;
 
 template <class T, class Family>
 struct lane;

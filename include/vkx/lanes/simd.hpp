@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "vkx/lanes/instructions.hpp"
 #include "vkx/lanes/operators.hpp"
-#include "vkx/lanes/registers.hpp"
 #include "vkx/lanes/single.hpp"
 
 namespace vkx::detail {
@@ -32,6 +32,8 @@ using register_element =
 template <int Width>
 struct simd_family : host_traits {
   static constexpr int width = Width;
+  static constexpr bool has_rounding = VKX_HAS_ROUNDING;
+  static constexpr bool converts_float16 = VKX_HAS_FLOAT16;
 
   template <class T>
   using piece = reg::of<register_element<T> >;
@@ -103,7 +105,8 @@ struct simd_family : host_traits {
     for (std::size_t i = 0; i < pieces<T>; ++i) {
       const std::byte* const at = from + i * reg::length<piece<T> > * sizeof(Stored);
       if constexpr (sizeof(Stored) < sizeof(T)) {
-        result.raw[i] = reg::load_widened<Stored>(at);
+        result.raw[i] =
+            reg::widened(reg::load<reg::of<Stored, reg::length<piece<T> > * sizeof(Stored)> >(at));
       } else {
         result.raw[i] = reg::load<piece<T> >(at);
       }
@@ -166,9 +169,11 @@ struct simd_family : host_traits {
       for (std::size_t i = 0; i < pieces<T>; ++i) store_piece(to + i * reg::bytes, x.raw[i], stream);
     } else if constexpr (pieces<T> == 1) {
       store_piece(to, reg::narrowed<Stored>(x.raw[0]), stream);
+    } else if constexpr (pieces<T> == 2 && sizeof(Stored) == 2) {
+      store_piece(to, reg::lower_halves(x.raw[0], x.raw[1]), stream);
     } else {
       static_assert(pieces<T> == 2);
-      store_piece(to, reg::narrowed<Stored>(x.raw[0], x.raw[1]), stream);
+      store_piece(to, reg::lowest_bytes(x.raw[0], x.raw[1]), stream);
     }
   }
 
@@ -214,13 +219,23 @@ struct simd_family : host_traits {
       return reg::divide(a, rest...);
     } else if constexpr (P == opcode::sqrt) {
       return reg::sqrt(a);
+    } else if constexpr (P == opcode::round) {
+      return reg::round(a);
+    } else if constexpr (P == opcode::floor) {
+      return reg::floor(a);
+    } else if constexpr (P == opcode::from_float16) {
+      return reg::from_float16(reg::narrowed<std::uint16_t>(a));
+    } else if constexpr (P == opcode::to_float16) {
+      return reg::widened(reg::to_float16(a));
     } else if constexpr (P == opcode::lesser && std::floating_point<T>) {
       return reg::lesser(a, rest...);
     } else if constexpr (P == opcode::greater && std::floating_point<T>) {
       return reg::greater(a, rest...);
     } else if constexpr (std::signed_integral<T> && may_overflow(P)) {
       using wrapping = reg::of<std::make_unsigned_t<T> >;
-      return builtin_operator<P>(reg::as<wrapping>(a), reg::as<wrapping>(rest)...);
+      return evaluate<P, std::make_unsigned_t<T> >(reg::as<wrapping>(a), reg::as<wrapping>(rest)...);
+    } else if constexpr (P == opcode::multiply) {
+      return reg::multiply(a, rest...);
     } else {
       return builtin_operator<P>(a, rest...);
     }
@@ -233,14 +248,9 @@ struct simd_family : host_traits {
     if constexpr (sizeof(To) == from_bytes) {
       return __builtin_convertvector(x.raw[i], reg::of<To>);
     } else if constexpr (sizeof(To) > from_bytes) {
-      const auto both = x.raw[i / 2];
-      const auto half = i % 2 == 0 ? reg::pick<0, 1>(both, both, every_lane<To>{})
-                                   : reg::pick<reg::bytes / sizeof(To), 1>(both, both, every_lane<To>{});
-      return __builtin_convertvector(half, reg::of<To>);
+      return reg::converted_half<To>(x.raw[i / 2], i % 2);
     } else {
-      using half = reg::of<To, reg::bytes / 2>;
-      return reg::pick<0, 1>(__builtin_convertvector(x.raw[2 * i], half),
-                             __builtin_convertvector(x.raw[2 * i + 1], half), every_lane<To>{});
+      return reg::converted_pair<To>(x.raw[2 * i], x.raw[2 * i + 1]);
     }
   }
 };

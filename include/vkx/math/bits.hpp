@@ -88,15 +88,23 @@ VKX_INLINE mask_t<V> isfinite(const V& x) {
 /// To the nearest integer, ties to even: adding a large number pushes the fraction out.
 template <real_lanes V>
 VKX_INLINE V round(const V& x) {
-  constexpr auto large = format<V>::all_integers;
-  const V size = abs(x);
-  return select(size < large, copysign((size + large) - large, x), x);
+  if constexpr (has_rounding<typename V::family>) {
+    return perform<opcode::round, V>(x);
+  } else {
+    constexpr auto large = format<V>::all_integers;
+    const V size = abs(x);
+    return select(size < large, copysign((size + large) - large, x), x);
+  }
 }
 
 template <real_lanes V>
 VKX_INLINE V floor(const V& x) {
-  const V nearest = round(x);
-  return select(nearest > x, nearest - 1, nearest);
+  if constexpr (has_rounding<typename V::family>) {
+    return perform<opcode::floor, V>(x);
+  } else {
+    const V nearest = round(x);
+    return select(nearest > x, nearest - 1, nearest);
+  }
 }
 
 template <real_lanes V>

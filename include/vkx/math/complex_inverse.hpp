@@ -33,8 +33,8 @@ VKX_FLAT_OUTLINE arc<V> arc_of(const complex<V>& z) {
   const V height = asinh(multiply_add(a.re, b.im, a.im * b.re));
   // Next to the origin the terms are halves of y, which a GPU may flush.
   const arc<V> usual{multiply_add(a.re, b.re, a.im * b.im), select(x + y < format<V>::epsilon(), y, height)};
-  const auto remote = [](const complex<V>& far) -> arc<V> {
-    return {select(far.re == 0, 1, abs(far.im)), log_abs(far) + std::numbers::ln2};
+  const auto remote = [](const complex<V>& huge) -> arc<V> {
+    return {select(huge.re == 0, 1, abs(huge.im)), log_abs(huge) + std::numbers::ln2};
   };
   return patch(is_remote(z), usual, remote, z);
 }

@@ -87,9 +87,9 @@ complex<V> general_pow(const complex<V>& z, const complex<V>& w) {
   const wide_norm<V> square(z);
   const extended<V> of_digits = extended_log(square.digits.high);
   const extended<V> leading = two_sum(square.exponent * ln2[0], of_digits.high);
-  const V small =
+  const V minor_terms =
       multiply_add(square.exponent, ln2[1], of_digits.low + square.digits.low / square.digits.high);
-  const extended<V> twice_log = two_sum(leading.high, leading.low + small);
+  const extended<V> twice_log = two_sum(leading.high, leading.low + minor_terms);
   const V turn = angle(z);
   const auto combination = [&](const V& log_factor, const V& turn_factor) {
     const extended<V> first = extended_product<V>({log_factor * 0.5, 0}, twice_log);

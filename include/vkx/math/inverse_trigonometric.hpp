@@ -39,10 +39,11 @@ VKX_INLINE V acos(const V& x) {
 template <real_lanes V>
 VKX_INLINE V upper_angle(const V& rise, const V& run, const mask_t<V>& mirrored) {
   const auto steep = rise > run;
-  const V small = select(steep, run, rise);
-  const V large = select(steep, rise, run);
-  const auto diagonal = small + small > large;  // so that their difference is exact
-  const V t = quotient(select(diagonal, small - large, small), select(diagonal, small + large, large));
+  const V shorter = select(steep, run, rise);
+  const V longer = select(steep, rise, run);
+  const auto diagonal = shorter + shorter > longer;  // so that their difference is exact
+  const V t =
+      quotient(select(diagonal, shorter - longer, shorter), select(diagonal, shorter + longer, longer));
   const V right_angles = select(diagonal, 0.5, select(steep, 1, V(0)));
   return offset_odd_series<tables::atan>(select(mirrored, 2 - right_angles, right_angles),
                                          select(steep ^ mirrored, -t, t), t * t);

@@ -49,9 +49,9 @@ VKX_INLINE V log_in_base(const V& x, const like<V>& log_of_2_high, const like<V>
   const V f = parts.significand - 1;
   const extended<V> linear = two_product(f, log_of_e[0]);
   const extended<V> leading = ordered_two_sum(parts.exponent * log_of_2_high, linear.high);
-  const V small =
+  const V minor_terms =
       multiply_add(parts.exponent, log_of_2_low, multiply_add(f, log_of_e[1], linear.low + leading.low));
-  return with_log_limits(x, leading.high + multiply_add(log_remainder(f), log_of_e[0], small));
+  return with_log_limits(x, leading.high + multiply_add(log_remainder(f), log_of_e[0], minor_terms));
 }
 
 /// Any x, and exact for powers of two; 1.2 ULP.
@@ -98,8 +98,8 @@ VKX_INLINE extended<V> extended_log(const V& x) {
   const extended<V> cubic = extended_product(extended_product(square, s), series);
   const extended<V> linear = ordered_two_sum(parts.exponent * ln2[0], s.high + s.high);
   const extended<V> leading = ordered_two_sum(linear.high, cubic.high);
-  const V small = multiply_add(s.low, 2, cubic.low) + (linear.low + leading.low);
-  return ordered_two_sum(leading.high, multiply_add(parts.exponent, ln2[1], small));
+  const V minor_terms = multiply_add(s.low, 2, cubic.low) + (linear.low + leading.low);
+  return ordered_two_sum(leading.high, multiply_add(parts.exponent, ln2[1], minor_terms));
 }
 
 }  // namespace vkx::detail::math

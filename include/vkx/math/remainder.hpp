@@ -18,8 +18,8 @@ class residues {
 
   /// a * b, reduced to about half the modulus in magnitude.
   VKX_FLAT_OUTLINE integer multiply(const integer& a, const integer& b) const {
-    const integer near = a * b - multiple(real(a) * real(b) * inverse_);
-    return near - multiple(round(real(near) * inverse_));
+    const integer estimate = a * b - multiple(real(a) * real(b) * inverse_);
+    return estimate - multiple(round(real(estimate) * inverse_));
   }
 
   /// For an exponent that fits the exponent field: a shift for its upper bits, then square-and-multiply.
@@ -84,9 +84,9 @@ template <real_lanes V>
 VKX_INLINE V floor_divide(const V& a, const like<V>& b) {
   const V rest = fmod(a, b);
   const V truncated = divide(select(b == 0, a, a - rest), b);
-  const V near = select(was_rounded_up(rest, b), truncated - 1, truncated);
-  const V below = floor(near);
-  return copysign(select(near - below > 0.5, below + 1, below), flip_sign(a, b));
+  const V estimate = select(was_rounded_up(rest, b), truncated - 1, truncated);
+  const V below = floor(estimate);
+  return copysign(select(estimate - below > 0.5, below + 1, below), flip_sign(a, b));
 }
 
 }  // namespace vkx::detail::math

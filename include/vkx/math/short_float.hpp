@@ -31,7 +31,7 @@ VKX_INLINE lane<float, Family> decode_short_float(const lane<std::uint32_t, Fami
   if constexpr (short_one::rebias == 0) {
     return from_bits<V>(bits << 16);
   } else {
-    if constexpr (Family::is_traced) {
+    if constexpr (may_convert_float16<Family>) {
       if (Family::converts_float16) return perform<opcode::from_float16, V>(bits);
     }
     const auto size = bits & 0x7fff;
@@ -50,7 +50,7 @@ template <int ExponentBits, class Family>
 VKX_INLINE lane<std::uint32_t, Family> encode_short_float(const lane<float, Family>& x) {
   using short_one = short_format<ExponentBits>;
   using V = lane<float, Family>;
-  if constexpr (short_one::rebias != 0 && Family::is_traced) {
+  if constexpr (short_one::rebias != 0 && may_convert_float16<Family>) {
     if (Family::converts_float16) return perform<opcode::to_float16, bits_t<V>>(x);
   }
   constexpr int dropped = short_one::dropped_bits;

@@ -61,8 +61,8 @@ struct gelu_slope_op : basic_op<takes::floats> {
   static constexpr double peak_density = std::numbers::inv_sqrtpi / std::numbers::sqrt2;
   template <class V>
   VKX_INLINE static V formula(const V& x, const V& y) {
-    const V near = math::clamp(x, -40, 40);
-    return multiply_add(near, math::exp(-0.5 * near * near) * peak_density, gate_from_result(x, y));
+    const V bounded = math::clamp(x, -40, 40);
+    return multiply_add(bounded, math::exp(-0.5 * bounded * bounded) * peak_density, gate_from_result(x, y));
   }
   VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/, const auto& /*slope*/) {
     return slope::each(slope::times(exp(-0.5 * x * x) * peak_density, 2 - x * x), slope::zero{});

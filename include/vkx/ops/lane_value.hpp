@@ -36,6 +36,11 @@ struct lane_value : in_place_operators<lane_value<T, Family>> {
   lanes_of<T, Family> lanes;
 
   VKX_INLINE explicit lane_value(const lanes_of<T, Family>& given) : lanes(given) {}
+#if defined(__aarch64__) && !defined(__clang__)
+  // Or g++ notes, for every function that returns one, that version 9 would have done so otherwise.
+  VKX_INLINE lane_value(const lane_value& other) : lanes(other.lanes) {}
+  lane_value& operator=(const lane_value&) = default;
+#endif
 
   // These two are for the state of a `while_loop`.
   template <class U>
