@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
-project(vkx VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Fused tensor expressions on Vulkan and the CPU")
+file(STRINGS include/vkx/version.hpp vkx_version_parts REGEX "^#define VKX_VERSION_")
+string(REGEX REPLACE "#define VKX_VERSION_[A-Z]+ " "" vkx_version_parts "${vkx_version_parts}")
+list(JOIN vkx_version_parts . vkx_version_text)
+project(vkx VERSION ${vkx_version_text} LANGUAGES CXX DESCRIPTION "Fused tensor expressions on Vulkan and the CPU")
 
 include(GNUInstallDirs)
 include(cmake/vkx-dependencies.cmake)
@@ -45,6 +48,7 @@ if(TARGET vkx::detail_vulkan)
 else()
   message(STATUS "vkx: only vkx::cpu is available: ${vkx_vulkan_problem}")
 endif()
+include(cmake/vkx-optional.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)

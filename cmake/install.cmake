@@ -11,5 +11,5 @@ if(TARGET vkx)
 endif()
 
 write_basic_package_version_file(vkx-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/vkx-config.cmake cmake/vkx-dependencies.cmake ${PROJECT_BINARY_DIR}/vkx-config-version.cmake
-  DESTINATION ${package_dir})
+install(FILES cmake/vkx-config.cmake cmake/vkx-dependencies.cmake cmake/vkx-optional.cmake
+  ${PROJECT_BINARY_DIR}/vkx-config-version.cmake DESTINATION ${package_dir})

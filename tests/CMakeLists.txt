@@ -54,12 +54,20 @@ foreach(name IN ITEMS float complex lapack)
 endforeach()
 target_link_libraries(factorisations_lapack PRIVATE vkx::lapack)
 
+# Not vkx::npz and its like, which would link all of shaderc again. tests/packaging uses those.
+target_link_libraries(exchange_npz PRIVATE ${VKX_NPZ_LIBRARY})
+target_link_libraries(exchange_lying_files PRIVATE ${VKX_NPZ_LIBRARY})
+add_executable(exchange_convert EXCLUDE_FROM_ALL exchange/convert.cpp)
+target_link_libraries(exchange_convert PRIVATE vkx::compiled vkx::npz vkx::safetensors)
+target_compile_options(exchange_convert PRIVATE -O0)
+target_include_directories(exchange_eigen SYSTEM PRIVATE ${VKX_EIGEN_INCLUDE_DIR})
+
 target_link_libraries(vulkan_validation PRIVATE vkx::detail_vulkan)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)
 
 # The same programs again, as a discrete GPU would run them. tools/check-drivers runs them all as a minimal one.
-foreach(name IN ITEMS codegen_passes codegen_rows products_matmul expr_tensor expr_assign expr_layouts expr_indexing sparse_tensor runtime_threads
+foreach(name IN ITEMS codegen_passes codegen_rows products_matmul expr_tensor expr_assign expr_layouts expr_indexing sparse_tensor runtime_threads io_npy
     vulkan_limits vulkan_ordering)
   add_test(NAME ${name}_staging COMMAND ${name})
   set_tests_properties(${name}_staging PROPERTIES ENVIRONMENT "VKX_TEST_MODE=staging;VKX_TEST_WITHOUT_CPU=1")
@@ -119,6 +127,7 @@ file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOUR
 add_custom_command(OUTPUT manual.cpp DEPENDS ${pages} manual.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DPAGES=${pages}" -DOUTPUT=manual.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake)
 add_test_program(manual manual.cpp)
+target_link_libraries(manual PRIVATE ${VKX_NPZ_LIBRARY} Eigen3::Eigen)
 add_test(NAME manual COMMAND manual)
 
 # The long ones start first, so that no core is left idle at the end.

@@ -6,6 +6,10 @@
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
 set(program [[
 #include <iostream>
+#include <vkx/dlpack.hpp>
+#include <vkx/eigen.hpp>
+#include <vkx/npz.hpp>
+#include <vkx/safetensors.hpp>
 
 #include "tests/support/scratch_file.hpp"
 #include "tests/support/test.hpp"

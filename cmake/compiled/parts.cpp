@@ -9,6 +9,7 @@
 #include "vkx/io/matrix_market_header.ipp"
 #include "vkx/io/matrix_market_text.ipp"
 #include "vkx/io/npy_file.ipp"
+#include "vkx/io/stored_array.ipp"
 #include "vkx/linalg/factor.ipp"
 #include "vkx/primitives/order.ipp"
 #include "vkx/primitives/scan.ipp"

@@ -1,6 +1,12 @@
 // All of vkx.
 #pragma once
 
+// <windows.h> makes macros of these unless NOMINMAX is defined.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
+
 #include "vkx/autodiff/grad.hpp"
 #include "vkx/expr/creation.hpp"
 #include "vkx/expr/eval.hpp"
@@ -31,8 +37,12 @@
 #include "vkx/products/matmul.hpp"
 #include "vkx/runtime/devices.hpp"
 #include "vkx/sparse/sparse.hpp"
+#include "vkx/version.hpp"
 
 // The file that compiles the definitions for a program compiles those of <vkx/vulkan/interop.hpp> too.
 #if defined(VKX_IMPLEMENTATION) && !defined(VKX_NO_VULKAN)
 #include "vkx/vulkan/adopted_backend.hpp"
 #endif
+
+#pragma pop_macro("max")
+#pragma pop_macro("min")

@@ -30,10 +30,10 @@ DEVICE_TEST("a stencil with a border is one kernel") {
   const tensor<float> x = {{1, 2}, {3, 4}};
   const auto wide = vkx::pad(x, {{1, 1}, {1, 1}});
   const range inner{1, -1};
-  const auto near = wide.slice(range{0, -2}, inner) + wide.slice(range{2}, inner) +
-                    wide.slice(inner, range{0, -2}) + wide.slice(inner, range{2});
-  CHECK_EQ(test::dispatches_of(dev, [&] { vkx::eval(near); }), 1);
-  CHECK_VALUES(near, 5, 5, 5, 5);
+  const auto around = wide.slice(range{0, -2}, inner) + wide.slice(range{2}, inner) +
+                      wide.slice(inner, range{0, -2}) + wide.slice(inner, range{2});
+  CHECK_EQ(test::dispatches_of(dev, [&] { vkx::eval(around); }), 1);
+  CHECK_VALUES(around, 5, 5, 5, 5);
 }
 
 DEVICE_TEST("views and repeats") {

@@ -50,9 +50,9 @@ DEVICE_TEST("short and long rows, with many ties and with few") {
     check_against_stable_sort<float>(vkx::cast<float>(vkx::random::integers<int>(extents, -3, 4, 2)),
                                      std::min<std::int64_t>(n, 3));
     // A few far values leave the rest equal in their leading digits.
-    const auto near = vkx::random::integers<std::int64_t>(extents, -500, 500, 3);
-    check_against_stable_sort<std::int64_t>(vkx::where(near % 100 == 0, near * (std::int64_t{1} << 53), near),
-                                            n / 2);
+    const auto modest = vkx::random::integers<std::int64_t>(extents, -500, 500, 3);
+    check_against_stable_sort<std::int64_t>(
+        vkx::where(modest % 100 == 0, modest * (std::int64_t{1} << 53), modest), n / 2);
   }
   check_against_stable_sort<float>(vkx::arange<float>(3000).unsqueeze(0), 16);
 }

@@ -1,15 +1,10 @@
 // Headers that promise far more than their files hold, in a process that may map only 1 GB.
-#include <sys/resource.h>
-
+#include "tests/support/memory_cap.hpp"
 #include "tests/support/scratch_file.hpp"
 #include "tests/support/test.hpp"
 
 TEST_CASE("a lying header is refused before anything large is allocated") {
-#ifndef VKX_SANITIZED  // a sanitizer maps terabytes
-  const rlimit cap{1'000'000'000, 1'000'000'000};
-  REQUIRE_EQ(setrlimit(RLIMIT_AS, &cap), 0);
-  CHECK_REFUSES(vkx::empty<float>({1 << 28}, vkx::cpu()), vkx::out_of_memory, "no room");
-#endif
+  test::cap_memory();
   const test::scratch_file file;
   const auto load_npy = [&](const std::string& bytes) {
     vkx::load_npy<double>(file.holding("\x93NUMPY" + bytes), vkx::cpu());

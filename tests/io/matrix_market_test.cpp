@@ -59,6 +59,14 @@ TEST_CASE("exponents past a type's range, and Fortran's without a letter") {
   CHECK_REFUSES(load<int>("array real general", "1 1\n1e-5000\n"), vkx::io_error, "is not a whole number");
 }
 
+TEST_CASE("a number is rounded once, whatever its form") {
+  CHECK_VALUES(load<float>("array real general", "5 1\n1.00000005960464478\n.5\n5.\n-Infinity\n0.001E3\n"),
+               1 + 0x1p-23F, 0.5, 5, -test::inf, 1);
+  CHECK_VALUES(load("array real general", "1 1\n0." + std::string(500, '0') + "125e501"), 1.25);
+  for (const std::string word : {"0x10", ".", "-", "1e", "1e+", "1e+-2", "1.2.3", "--1", "in", "e5"})
+    CHECK_REFUSES(load("array real general", "1 1\n" + word), vkx::io_error, "is not a number");
+}
+
 TEST_CASE("the sum of the entries at one place must fit") {
   const std::string kind = "coordinate integer general";
   const std::string words = "the entries at row 1, column 2 add up to a value that does not fit";

@@ -1,11 +1,8 @@
-#include <sys/resource.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <filesystem>
 #include <fstream>
 
 #include "tests/support/comma_locale.hpp"
+#include "tests/support/full_disk.hpp"
 #include "tests/support/scratch_file.hpp"
 #include "tests/support/test.hpp"
 
@@ -141,23 +138,19 @@ TEST_CASE("a bad file is refused with its path and the cause") {
   };
   for (const auto& each : cases) CHECK_REFUSES(load(each.first), vkx::io_error, each.second);
   for (std::size_t length = 0; length < good.size(); ++length) {
-    CHECK_REFUSES(load(good.substr(0, length)), vkx::io_error, file.path.string());
+    CHECK_REFUSES(load(good.substr(0, length)), vkx::io_error, "-é-данные-数据-");
   }
   CHECK_REFUSES(load_npy<float>(file.folder / "none.npy", vkx::cpu()), vkx::io_error, "No such file");
   CHECK_REFUSES(load_npy<float>(file.folder, vkx::cpu()), vkx::io_error, "directory");
 }
 
+// Windows has no limit on a file's size, and links need a privilege there.
+#ifndef _WIN32
 TEST_CASE("a failed save leaves the old file whole, and nothing beside it") {
   const scratch_file file;
   const auto large = vkx::zeros<float>({100000}, vkx::cpu());
   file.holding("old");
-  rlimit usual{};
-  REQUIRE_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
-  const rlimit tight{1000, usual.rlim_max};
-  REQUIRE((std::signal(SIGXFSZ, SIG_IGN) != SIG_ERR));
-  REQUIRE_EQ(setrlimit(RLIMIT_FSIZE, &tight), 0);
-  const std::string message = test::message_of<vkx::io_error>([&] { save_npy(file.path, large); });
-  REQUIRE_EQ(setrlimit(RLIMIT_FSIZE, &usual), 0);
+  const std::string message = test::message_on_full_disk([&] { save_npy(file.path, large); });
   CHECK_EQ(message, "save_npy: '" + file.path.string() + "': File too large");
   CHECK_EQ(file.contents(), "old");
   CHECK_EQ(std::distance(fs::directory_iterator(file.folder), {}), 1);
@@ -174,4 +167,14 @@ TEST_CASE("saving follows a link and keeps the permissions") {
   CHECK(fs::is_symlink(file.folder / "link"));
   CHECK(fs::status(file.path).permissions() == owner_only);
   CHECK_VALUES(load_npy<float>(file.path, vkx::cpu()), 1);
+}
+#endif
+
+DEVICE_TEST("a save replaces the old file, and a tensor of many parts comes back whole") {
+  const scratch_file file;
+  const tensor<std::int32_t> counted = vkx::arange<std::int32_t>(600'001).slice(vkx::range(1, 600'001));
+  save_npy(file.holding("old"), counted);
+  CHECK(vkx::all(load_npy<std::int32_t>(file.path) == counted).item());
+  CHECK(vkx::all(load_npy<float>(file.path, vkx::convert) == vkx::cast<float>(counted)).item());
+  CHECK_EQ(std::distance(fs::directory_iterator(file.folder), {}), 1);
 }

@@ -15,10 +15,10 @@ template <class T>
 std::array<T, 4> division_answers(T a, T b) {
   const T rest = std::fmod(a, b);
   const bool adjusts = rest != 0 && (b < 0) != (rest < 0);
-  const T near = b == 0 ? a / b : (a - rest) / b - (adjusts ? 1 : 0);
-  const T floored = std::floor(near) + (near - std::floor(near) > T{0.5} ? 1 : 0);
+  const T estimate = b == 0 ? a / b : (a - rest) / b - (adjusts ? 1 : 0);
+  const T floored = std::floor(estimate) + (estimate - std::floor(estimate) > T{0.5} ? 1 : 0);
   return {rest, rest == 0 ? std::copysign(T{0}, b) : rest + (adjusts ? b : 0),
-          near == 0 ? std::copysign(T{0}, a / b) : floored, std::copysign(a, b)};
+          estimate == 0 ? std::copysign(T{0}, a / b) : floored, std::copysign(a, b)};
 }
 
 template <class T>

@@ -33,6 +33,10 @@ if(VKX_GIT_URL)
   return()
 endif()
 
+add_executable(exchange exchange.cpp)
+target_link_libraries(exchange PRIVATE vkx::compiled vkx::npz vkx::safetensors vkx::dlpack vkx::eigen)
+add_test(NAME exchange COMMAND exchange ${vkx_VERSION})
+
 add_executable(debug_containers debug_containers.cpp)
 target_link_libraries(debug_containers PRIVATE vkx::compiled)
 target_compile_definitions(debug_containers PRIVATE _GLIBCXX_DEBUG)

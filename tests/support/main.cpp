@@ -5,7 +5,9 @@
 //   cpu       not at all, for a quick run
 // VKX_TEST_WITHOUT_LAYER=1 does without the validation layer, and VKX_TEST_WITHOUT_CPU=1 without the CPU
 // device.
+#ifndef _WIN32
 #define DOCTEST_CONFIG_IMPLEMENTATION_IN_DLL
+#endif
 #define DOCTEST_CONFIG_IMPLEMENT
 
 #include <atomic>
@@ -14,8 +16,10 @@
 #include <string_view>
 #include <vector>
 
-#include "tests/support/strict_device.hpp"
 #include "tests/support/test.hpp"
+#ifndef VKX_NO_VULKAN
+#include "tests/support/strict_device.hpp"
+#endif
 
 #ifdef __linux__
 extern "C" [[gnu::weak]] void __lsan_do_leak_check();  // null without LeakSanitizer
@@ -24,6 +28,13 @@ extern "C" [[gnu::weak]] void __lsan_do_leak_check();  // null without LeakSanit
 namespace {
 
 std::atomic<int> validation_messages = 0;
+
+#ifdef VKX_NO_VULKAN
+
+std::string_view mode() { return "cpu"; }
+void set_up_vulkan() {}
+
+#else
 
 void note_validation_message(const char* message) {
   std::cerr << "validation: " << message << '\n';
@@ -47,12 +58,24 @@ test::entry_point with_all_hooks(std::string_view name, test::entry_point next) 
   return next;
 }
 
+void set_up_vulkan() {
+  // The layer checks hazards between submissions only if asked in this way.
+  setenv("VK_LAYER_ENABLES", "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT", 0);
+  setenv("VKX_CACHE_DIR", "", 1);  // tests count compilations, and must leave the user's cache alone
+  vkx::detail::settings_for_vulkan = {
+      std::getenv("VKX_TEST_WITHOUT_LAYER") == nullptr ? note_validation_message : nullptr, with_all_hooks};
+}
+
+#endif
+
 }  // namespace
 
+#ifndef VKX_NO_VULKAN
 bool test::add_hooks(hooks added) {
   added_hooks().push_back(added);
   return true;
 }
+#endif
 
 std::vector<vkx::device> test::devices() {
   if (mode() == "cpu") return {vkx::cpu()};
@@ -71,15 +94,11 @@ void test::on_each_device(void (*body)(const vkx::device&)) {
 }
 
 int main(int argc, char** argv) {
-  // The layer checks hazards between submissions only if asked in this way.
-  setenv("VK_LAYER_ENABLES", "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT", 0);
-  setenv("VKX_CACHE_DIR", "", 1);  // tests count compilations, and must leave the user's cache alone
   if (!mode().empty() && mode() != "staging" && mode() != "minimum" && mode() != "cpu") {
     std::cerr << "VKX_TEST_MODE: '" << mode() << "' is not one of staging, minimum and cpu\n";
     return EXIT_FAILURE;
   }
-  vkx::detail::settings_for_vulkan = {
-      std::getenv("VKX_TEST_WITHOUT_LAYER") == nullptr ? note_validation_message : nullptr, with_all_hooks};
+  set_up_vulkan();
   const int status = doctest::Context(argc, argv).run();
 #ifdef __linux__
   // Devices live to the end. At exit the validation layer forgets their objects, which then look leaked.

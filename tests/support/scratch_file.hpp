@@ -1,4 +1,4 @@
-// A file for one test, in a folder of its own.
+// A file for one test, in a folder of its own, whose name no single code page of Windows can spell.
 #pragma once
 
 #include <unistd.h>
@@ -11,8 +11,8 @@
 namespace test {
 
 struct scratch_file {
-  std::filesystem::path folder =
-      std::filesystem::temp_directory_path() / ("vkx-test-" + std::to_string(getpid()));
+  std::filesystem::path folder = std::filesystem::temp_directory_path() / u8"vkx-test-é-данные-数据-" +=
+      std::to_string(getpid());
   std::filesystem::path path = folder / "data";
 
   scratch_file() { std::filesystem::create_directory(folder); }

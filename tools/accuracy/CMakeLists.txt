@@ -11,6 +11,10 @@ target_link_libraries(math_exact_results PRIVATE vkx_accuracy)
 set_source_files_properties(measure.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(sloppy_kernels.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-inline")
 
+add_executable(accuracy_judge judge.cpp)
+target_link_libraries(accuracy_judge PRIVATE vkx_accuracy vkx::compiled)
+target_compile_options(accuracy_judge PRIVATE -O0)
+
 find_library(MPC_LIBRARY mpc REQUIRED)
 add_library(vkx_complex_accuracy STATIC complex.cpp complex_kernels.cpp complex_oracle.cpp)
 target_link_libraries(vkx_complex_accuracy PUBLIC ${MPC_LIBRARY} vkx_accuracy)

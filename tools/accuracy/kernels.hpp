@@ -1,6 +1,7 @@
 // The rows of the op table as plain functions. They are slow to compile, so few files see them.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,7 +12,7 @@
 namespace accuracy {
 
 /// Runs an op on a sample.
-using kernel = std::vector<double> (*)(const sample&, const vkx::device&);
+using kernel = std::function<std::vector<double>(const sample&, const vkx::device&)>;
 
 /// One element type, with a kernel for each row of the table.
 struct kernel_set {

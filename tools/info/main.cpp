@@ -105,7 +105,8 @@ bool report(const vkx::device& dev) try {
 }  // namespace
 
 int main() {
-  std::printf("vkx %s, built by %s\n", VKX_INFO_VERSION, VKX_INFO_COMPILER);
+  std::printf("vkx %d.%d.%d, built by %s\n", VKX_VERSION_MAJOR, VKX_VERSION_MINOR, VKX_VERSION_PATCH,
+              VKX_INFO_COMPILER);
   bool are_right = true;
   for (const vkx::device& dev : vkx::devices()) are_right = report(dev) && are_right;
   try {

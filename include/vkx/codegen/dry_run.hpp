@@ -15,7 +15,7 @@ class dry_run : public backend {
   std::shared_ptr<storage> allocate(std::size_t bytes) override {
     return std::make_shared<storage>(*this, bytes);
   }
-  void upload(storage& /*to*/, array_ref<const std::byte> /*bytes*/) override {}
+  void upload(storage& /*to*/, std::size_t /*offset*/, array_ref<const std::byte> /*bytes*/) override {}
   void download(storage& /*from*/, std::size_t /*offset*/, array_ref<std::byte> bytes) override {
     std::memset(bytes.data(), 0, bytes.size());
   }

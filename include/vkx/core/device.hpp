@@ -39,9 +39,9 @@ class backend {
   virtual bool is_cpu() const { return false; }
 
   virtual std::shared_ptr<storage> allocate(std::size_t bytes) = 0;
-  /// Fills storage that no kernel has used yet.
-  virtual void upload(storage& to, array_ref<const std::byte> bytes) = 0;
-  /// Likewise, with one word again and again. Returns false if the device has no command for that.
+  /// Fills storage that no kernel has used yet, or a part of it.
+  virtual void upload(storage& to, std::size_t offset, array_ref<const std::byte> bytes) = 0;
+  /// Fills all of it with one word again and again. Returns false if the device has no command for that.
   virtual bool fill(storage& /*to*/, std::uint32_t /*word*/) { return false; }
   virtual void download(storage& from, std::size_t offset, array_ref<std::byte> bytes) = 0;
   /// Returns false, having done nothing, if the device lacks a type that the kernel needs.

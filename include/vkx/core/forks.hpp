@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#ifdef __unix__
+#if defined(__unix__) || defined(__APPLE__)
 #include <pthread.h>
 #endif
 
@@ -14,7 +14,7 @@ namespace vkx::detail {
 class process_bound {
  public:
   process_bound() {
-#ifdef __unix__
+#if defined(__unix__) || defined(__APPLE__)
     [[maybe_unused]] static const int is_counting = pthread_atfork(nullptr, nullptr, [] { ++forks; });
 #endif
   }

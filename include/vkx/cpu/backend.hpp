@@ -47,8 +47,8 @@ class cpu_backend final : public backend {
     return std::make_shared<host_storage>(*this, bytes);
   }
 
-  void upload(storage& to, array_ref<const std::byte> bytes) override {
-    std::memcpy(to.host, bytes.data(), bytes.size());
+  void upload(storage& to, std::size_t offset, array_ref<const std::byte> bytes) override {
+    std::memcpy(to.host + offset, bytes.data(), bytes.size());
   }
 
   void download(storage& from, std::size_t offset, array_ref<std::byte> bytes) override {

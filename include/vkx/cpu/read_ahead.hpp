@@ -18,10 +18,10 @@ inline namespace VKX_ISA {
 
 /// Prefetches `Bytes` bytes, from `distance` beyond `near`.
 template <std::size_t Bytes>
-VKX_INLINE void prefetch_lines(const void* near, std::int64_t distance) {
+VKX_INLINE void prefetch_lines(const void* base, std::int64_t distance) {
   VKX_UNROLL
   for (std::size_t at = 0; at < Bytes; at += cache_line)
-    prefetch(near, distance + static_cast<std::int64_t>(at));
+    prefetch(base, distance + static_cast<std::int64_t>(at));
 }
 
 /// Calls `use` with each number below `count`, for a loop that reads elements `step` bytes apart.

@@ -18,6 +18,12 @@ using range_item_t = std::remove_cvref_t<decltype(*std::begin(std::declval<const
 template <class Range>
 concept host_range = scalar<range_item_t<Range>> && requires(const Range& values) { std::size(values); };
 
+/// Named by its members, so that no program pays for <mdspan>. Its accessor must be a plain pointer's.
+template <class Span>
+concept strided_span = Span::is_always_strided() && element<typename Span::value_type> &&
+                       std::same_as<typename Span::data_handle_type, typename Span::element_type*> &&
+                       std::same_as<typename Span::reference, typename Span::element_type&>;
+
 struct deduced {};
 
 /// `T` if the caller named it, and otherwise the element type that matches `S`.
@@ -80,21 +86,8 @@ template <class T>
   requires element<std::remove_const_t<T>>
 tensor<std::remove_const_t<T>> borrow(T* first, const shape& extents, const shape& strides) {
   using stored = std::remove_const_t<T>;
-  detail::view elements = detail::borrowed_view(first, std::is_const_v<T>, extents, detail::dtype_of<stored>);
-  if (strides.size() != extents.size()) {
-    detail::fail<shape_error>("borrow", "the strides ", strides, " do not match shape ", extents);
-  }
-  if (first == nullptr && elements.size > 0) detail::fail<value_error>("borrow", "the pointer is null");
-  std::int64_t room = detail::max_elements;
-  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-    const std::int64_t steps = std::max<std::int64_t>(extents[axis] - 1, 1);
-    if (strides[axis] > room / steps || strides[axis] < -room / steps) {
-      detail::fail<shape_error>("borrow", "the strides ", strides, " overflow with shape ", extents);
-    }
-    room -= std::abs(strides[axis]) * (extents[axis] > 1 ? steps : 0);
-  }
-  elements.strides = strides;
-  return tensor<stored>(detail::share(std::move(elements)));
+  return tensor<stored>(detail::share(detail::borrowed_view("borrow", first, std::is_const_v<T>, extents,
+                                                            strides, detail::dtype_of<stored>)));
 }
 
 template <class T>
@@ -102,6 +95,20 @@ template <class T>
 tensor<std::remove_const_t<T>> borrow(T* first, const shape& extents) {
   detail::checked_size("borrow", extents);
   return borrow(first, extents, detail::row_major_strides(extents));
+}
+
+/// The same for a `std::mdspan`, or a type like it, whose layout has strides.
+template <detail::strided_span Span>
+auto borrow(const Span& span) {
+  shape extents;
+  shape strides;
+  if constexpr (Span::rank() > 0) {
+    for (typename Span::rank_type axis = 0; axis < Span::rank(); ++axis) {
+      extents.push_back(detail::any_integer(span.extent(axis)).value);
+      strides.push_back(detail::any_integer(span.stride(axis)).value);
+    }
+  }
+  return borrow(span.data_handle(), extents, strides);
 }
 
 /// Uninitialised elements.

@@ -60,7 +60,7 @@ class tensor : public detail::expression_members<tensor<T>, T> {
   explicit tensor(detail::graph_value elements) : elements_(std::move(elements)) {}
 
   /// The first element of a CPU tensor.
-  T* data() const { return reinterpret_cast<T*>(detail::address_on_host(*held())); }
+  T* data() const { return reinterpret_cast<T*>(detail::address_on_host("data", *held())); }
 
   /// One element of a CPU tensor. A negative index counts from the end.
   T& operator()(std::integral auto... indices) const {

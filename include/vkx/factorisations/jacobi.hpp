@@ -83,7 +83,7 @@ void orthogonalise(On& on, const spectrum<On>& found, const typename On::matrix&
   const real tolerance = on.number(n) * 0.25 + 4;
   // Rotations whose squared sines and cosines are all below this leave a sweep's pairs within the tolerance.
   constexpr auto epsilon = math::format<real>::epsilon();
-  const real small = epsilon / on.number(n);
+  const real negligible = epsilon / on.number(n);
 
   const auto look = [&](const index& p, const index& q) VKX_INLINE_LAMBDA {
     return on.fold(
@@ -99,7 +99,7 @@ void orthogonalise(On& on, const spectrum<On>& found, const typename On::matrix&
   const auto plan = [&](const pair& products, const real& noise) VKX_INLINE_LAMBDA {
     const auto turn = rotation<value>::of(products, products.is_coupled(tolerance, noise));
     const auto is_large =
-        square(turn.sine) > small || products.is_coupled(small * (1 / epsilon / epsilon), noise);
+        square(turn.sine) > negligible || products.is_coupled(negligible * (1 / epsilon / epsilon), noise);
     return decision{turn, select(is_large, 1, real(0))};
   };
   const auto apply = [&](const index& p, const index& q, const decision& made) VKX_INLINE_LAMBDA {

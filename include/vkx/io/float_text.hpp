@@ -10,6 +10,7 @@
 
 #include "vkx/core/dtype.hpp"
 #include "vkx/core/small_vector.hpp"
+#include "vkx/io/decimal_text.hpp"
 #include "vkx/math/short_float.hpp"
 
 namespace vkx::detail {
@@ -32,9 +33,7 @@ inline double rounded_to(dtype type, double value) {
 /// The number with the fewest decimal digits that rounds to this finite value of `type`.
 inline double shortest_decimal(dtype type, double value) {
   for (int decimals = 0; type != dtype::float64 && decimals < 9; ++decimals) {
-    const std::string digits = to_text(value, std::chars_format::scientific, decimals);
-    double candidate = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), candidate);
+    const double candidate = *real_from<double>(to_text(value, std::chars_format::scientific, decimals));
     if (rounded_to(type, candidate) == value) return candidate;
   }
   return value;

@@ -7,12 +7,14 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "vkx/core/dtype.hpp"
 #include "vkx/core/file.hpp"
+#include "vkx/io/decimal_text.hpp"
 
 namespace vkx::detail {
 
@@ -64,13 +66,9 @@ class matrix_market_text {
   /// `Number` is a 64-bit integer, float or double.
   template <class Number>
   Number number(const char* what) {
-    skip_blanks();
-    Number value{};
-    const auto [stop, problem] = std::from_chars(at_, end(), value);
-    if (problem != std::errc{} || (stop != end() && !is_separator(*stop)))
-      return unusual_number<Number>(what);
-    at_ = stop;
-    return value;
+    const std::string_view given = word();
+    const std::optional<Number> value = parsed<Number>(given);
+    return value && std::isfinite(*value) ? *value : unusual_number<Number>(what, given);
   }
 
  private:
@@ -99,31 +97,33 @@ class matrix_market_text {
   /// Without a leading +, and with an `e` where Fortran has a D, or for an exponent of three digits nothing.
   static std::string in_plain_form(std::string_view number);
 
-  /// Of a number that is not zero, however far out of range it is.
-  static bool is_below_one(const std::string& number);
-
-  /// One that is not in plain form, a whole number written as a real one,
-  /// a value too small for the type; or an error.
   template <class Number>
-  VKX_OUTLINE Number unusual_number(const char* what) {
-    const std::string_view given = word();
+  static std::optional<Number> parsed(std::string_view plain) {
+    if constexpr (std::floating_point<Number>) {
+      return real_from<Number>(plain);
+    } else {
+      Number value{};
+      const auto [stop, problem] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
+      return problem == std::errc{} && stop == plain.data() + plain.size() ? std::optional(value)
+                                                                           : std::nullopt;
+    }
+  }
+
+  /// One that is not in plain form, is not finite, or is a whole number written as a real one; or an error.
+  template <class Number>
+  VKX_OUTLINE Number unusual_number(const char* what, std::string_view given) {
     if (given.empty()) refuse(what, " is missing");
     const std::string plain = in_plain_form(given);
-    const auto parse = [&](auto& value) {
-      const auto [stop, problem] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
-      return stop == plain.data() + plain.size() ? problem : std::errc::invalid_argument;
-    };
-    Number value{};
-    if (parse(value) == std::errc{}) return value;
-    long double wide = 0;
-    if (parse(wide) == std::errc::invalid_argument) refuse(what, " '", shown(given), "' is not a number");
-    if constexpr (std::floating_point<Number>) {
-      if (is_below_one(plain)) return plain.starts_with('-') ? -Number{0} : Number{0};
-    } else {
-      if (wide != std::trunc(wide) || (parse(wide) != std::errc{} && is_below_one(plain)))
+    const std::optional<Number> value = parsed<Number>(plain);
+    if (value && (is_spelled_out(plain) || std::isfinite(*value))) return *value;
+    const std::optional<long double> wide = real_from<long double>(plain);
+    if (!wide) refuse(what, " '", shown(given), "' is not a number");
+    if constexpr (std::integral<Number>) {
+      const bool has_underflowed = *wide == 0 && plain.find_first_of("123456789") < plain.find_first_of("eE");
+      if (*wide != std::trunc(*wide) || has_underflowed)
         refuse(what, " '", shown(given), "' is not a whole number");
-      const bool is_exact = std::abs(wide) <= 0x1p53L && (wide >= 0 || std::signed_integral<Number>);
-      if (is_exact && parse(wide) == std::errc{}) return static_cast<Number>(wide);
+      if (std::abs(*wide) < 0x1p53L + 1 && (*wide >= 0 || std::signed_integral<Number>))
+        return static_cast<Number>(*wide);
     }
     refuse(what, " '", shown(given), "' is out of range for ", facts(dtype_of<Number>).name);
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "vkx/io/matrix_market_text.hpp"
@@ -65,14 +64,6 @@ VKX_DEFINITION std::string matrix_market_text::in_plain_form(std::string_view nu
       plain.find_first_of("eE") == std::string::npos)
     plain.insert(sign, 1, 'e');
   return plain;
-}
-
-VKX_DEFINITION bool matrix_market_text::is_below_one(const std::string& number) {
-  const std::size_t letter = std::min(number.find_first_of("eE"), number.size());
-  const auto point = static_cast<long long>(std::min(number.find('.'), letter));
-  const auto first_digit = static_cast<long long>(number.find_first_of("123456789"));
-  const long long exponent = letter < number.size() ? std::strtoll(&number[letter + 1], nullptr, 10) : 0;
-  return exponent <= first_digit - point - (first_digit > point ? 1 : 0);
 }
 
 }  // namespace vkx::detail

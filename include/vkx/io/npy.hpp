@@ -7,23 +7,30 @@
 #include "vkx/io/npy_file.hpp"
 
 namespace vkx {
+namespace detail {
 
-/// Lets `load_npy` convert where that may lose something.
+template <element T>
+tensor<T> load_npy_as(const std::filesystem::path& path, const device& target, bool accepts_loss) {
+  return tensor<T>(
+      share(read_npy(path, request_for<T>(accepts_loss, "load_npy<T>(path, dev, vkx::convert)"), target)));
+}
+
+}  // namespace detail
+
+/// Lets a load convert where that may lose something.
 struct convert_t {};
 inline constexpr convert_t convert{};
 
 /// Reads a file whose element type converts to `T` without loss.
 template <element T>
 tensor<T> load_npy(const std::filesystem::path& path, const device& target = default_device()) {
-  return tensor<T>(
-      detail::share(detail::read_npy(path, {detail::dtype_of<T>, detail::cast_elements<T>, false}, target)));
+  return detail::load_npy_as<T>(path, target, false);
 }
 
 /// Reads a file of any element type, and converts as `cast<T>` would.
 template <element T>
 tensor<T> load_npy(const std::filesystem::path& path, const device& target, convert_t /*tag*/) {
-  return tensor<T>(
-      detail::share(detail::read_npy(path, {detail::dtype_of<T>, detail::cast_elements<T>, true}, target)));
+  return detail::load_npy_as<T>(path, target, true);
 }
 
 template <element T>

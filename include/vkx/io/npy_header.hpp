@@ -9,9 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "vkx/core/dtype.hpp"
-#include "vkx/core/file.hpp"
-#include "vkx/core/shape.hpp"
+#include "vkx/io/stored_array.hpp"
 
 namespace vkx::detail {
 
@@ -29,19 +27,12 @@ inline std::string npy_code(dtype type) {
   return join({stored.name.substr(0, 1), stored.bytes});
 }
 
-struct npy_header {
-  dtype type = dtype::boolean;
-  bool is_swapped = false;
-  bool is_column_major = false;
-  shape extents;
-};
-
 class npy_dictionary_parser {
  public:
-  npy_dictionary_parser(const input_file& file, std::string_view dictionary)
+  npy_dictionary_parser(const named_file& file, std::string_view dictionary)
       : file_(file), rest_(dictionary) {}
 
-  npy_header parse() {
+  stored_array parse() {
     std::optional<std::string_view> description;
     std::optional<bool> is_column_major;
     std::optional<shape> extents;
@@ -69,7 +60,7 @@ class npy_dictionary_parser {
     dtype type = type_named(*description);
     if (type == dtype::float32 && accept(npy_bfloat16_mark)) type = dtype::bfloat16;
     if (!accept("#") && !rest_.empty()) expected("its end");
-    return {type, is_swapped, *is_column_major, *extents};
+    return {type, npy_dtype(type), *extents, is_swapped, *is_column_major};
   }
 
  private:
@@ -84,7 +75,9 @@ class npy_dictionary_parser {
     file_.refuse("the header is malformed: expected ", what, " at \"", excerpt(rest_), "\"");
   }
 
-  void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
+  void skip_spaces() {
+    rest_.remove_prefix(std::min<std::size_t>(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  }
 
   bool accept(std::string_view token) {
     skip_spaces();
@@ -137,48 +130,45 @@ class npy_dictionary_parser {
     file_.refuse("the element type '", excerpt(description), "' is not supported");
   }
 
-  const input_file& file_;
+  const named_file& file_;
   std::string_view rest_;
 };
 
 /// Leaves the file at the first element, having checked that all of them are there.
-inline npy_header read_npy_header(input_file& file) {
+inline stored_array read_npy_header(byte_source& file) {
   const std::string magic =
       file.bytes_left() < npy_magic.size() ? "" : file.read_text(npy_magic.size(), "the magic");
   if (magic.starts_with("PK"))
-    file.refuse("this is a ZIP archive, such as an .npz file: unzip it, and load one of its .npy files");
+    file.refuse(
+        "this is a ZIP archive, such as an .npz file: open it with vkx::npz_file, from <vkx/npz.hpp>");
   if (magic != npy_magic) file.refuse("this is not a .npy file: it does not start with \\x93NUMPY");
   const std::string version = file.read_text(2, "the version");
   if (version[0] < 1 || version[0] > 3 || version[1] != 0) {
     file.refuse("the format version ", version[0] & 0xff, ".", version[1] & 0xff, " is not 1.0, 2.0 or 3.0");
   }
-  const std::string digits = file.read_text(version[0] == 1 ? 2 : 4, "the header's length");
-  std::size_t length = 0;
-  for (std::size_t i = digits.size(); i-- > 0;) length = length << 8 | static_cast<unsigned char>(digits[i]);
+  const auto length =
+      static_cast<std::size_t>(little_endian(file.read_text(version[0] == 1 ? 2 : 4, "the header's length")));
   constexpr std::size_t longest_header = std::size_t{1} << 20;
   if (length > longest_header) file.refuse("the header claims to be ", length, " bytes long");
 
   try {
-    const npy_header header = npy_dictionary_parser(file, file.read_text(length, "the header")).parse();
-    const std::int64_t bytes = checked_size("shape", header.extents) * facts(npy_dtype(header.type)).bytes;
-    file.expect(static_cast<std::uint64_t>(bytes), join({"shape ", header.extents}));
-    return header;
+    const stored_array stored = npy_dictionary_parser(file, file.read_text(length, "the header")).parse();
+    file.expect(stored.bytes(file), join({"shape ", stored.extents}));
+    return stored;
   } catch (const shape_error& problem) {
     file.refuse(problem.what());
   }
 }
 
 /// Version 1.0, padded as NumPy pads it, so that the elements start on a multiple of 64 bytes.
-inline void write_npy_header(output_file& file, dtype type, const shape& extents) {
+inline std::string npy_header_for(const view& source) {
+  const dtype type = source.type;
   constexpr std::size_t lead_bytes = npy_magic.size() + 4;
   std::string header = join({"{'descr': '", std::string(1, facts(type).bytes == 1 ? '|' : native_byte_order),
-                             npy_code(type), "', 'fortran_order': False, 'shape': ", extents, ", }",
+                             npy_code(type), "', 'fortran_order': False, 'shape': ", source.extents, ", }",
                              type == dtype::bfloat16 ? npy_bfloat16_mark : ""});
   header.append(63 - (lead_bytes + header.size()) % 64, ' ').push_back('\n');
-  file.write(npy_magic);
-  file.write(
-      std::string{1, 0, static_cast<char>(header.size() & 0xff), static_cast<char>(header.size() >> 8)});
-  file.write(header);
+  return join({npy_magic, std::string{1, 0}, little_endian_text(header.size(), 2), header});
 }
 
 }  // namespace vkx::detail

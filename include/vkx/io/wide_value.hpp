@@ -92,6 +92,12 @@ struct load_request {
   dtype type;
   void (*cast)(dtype stored, const std::byte* from, std::int64_t count, std::byte* to);
   bool accepts_loss;
+  const char* lossy_call;  ///< For the message if it does not.
 };
+
+template <element T>
+load_request request_for(bool accepts_loss, const char* lossy_call) {
+  return {dtype_of<T>, cast_elements<T>, accepts_loss, lossy_call};
+}
 
 }  // namespace vkx::detail

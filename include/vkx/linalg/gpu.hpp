@@ -26,7 +26,7 @@ class gpu_lu {
         {&a, task.keeps_factors()}, {&task.mantissas, true}, {&task.exponents, true}, {&orders, true}};
     if (n_ <= small_order_on_gpu) {
       const place whole{.row_stride = a.strides[1], .column_stride = a.strides[2]};
-      return run({"lu", print<product_buffers, small>, n_}, all, whole, 1, n_ * n_);
+      return run({"lu", print<product_buffers, small_order>, n_}, all, whole, 1, n_ * n_);
     }
     // A tall panel has to be narrow to fit the registers. Several then make a band, for the rest of the
     // matrix to take out at once.

@@ -31,7 +31,7 @@ BINDING3 Orders { int orders[]; };
 )";
 
 /// One invocation a matrix, in registers. The variant is the order.
-inline constexpr std::string_view small = R"(BINDING0 Matrices { ELEMENT a[]; };
+inline constexpr std::string_view small_order = R"(BINDING0 Matrices { ELEMENT a[]; };
 const int N = variant;
 void main() {
   int matrix = invocation();

@@ -25,11 +25,15 @@ view reshaped(backend& executor, const view& source, const shape& extents);
 /// A dense CPU view of memory that the caller keeps alive.
 view borrowed_view(const void* first, bool read_only, const shape& extents, dtype type);
 
+/// The same with strides, which are checked.
+view borrowed_view(const char* operation, const void* first, bool read_only, const shape& extents,
+                   const shape& strides, dtype type);
+
 /// Whether the device's kernels can write straight into the host's memory.
 inline bool writes_host_memory(const device& on) { return on.is_cpu(); }
 
 /// The address of the first element. Refuses a device whose memory the host cannot use.
-std::byte* address_on_host(const view& elements);
+std::byte* address_on_host(const char* operation, const view& elements);
 
 /// That of one element, whose index is checked.
 std::byte* element_address(const view& elements, array_ref<const std::int64_t> index);

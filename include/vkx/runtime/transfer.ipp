@@ -1,7 +1,9 @@
 // Copies, fills, uploads and downloads, each through its device's back end.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <utility>
@@ -32,7 +34,7 @@ VKX_DEFINITION void fill(backend& executor, const view& target, const void* valu
       (target.size == 0 || executor.fill(*target.memory, words[0])))
     return;
   const view one = allocate_view(executor, {{}, 1, target.device}, target.type);
-  executor.upload(*one.memory, {static_cast<const std::byte*>(value), one.bytes()});
+  executor.upload(*one.memory, 0, {static_cast<const std::byte*>(value), one.bytes()});
   copy_disjoint(executor, target, one);
 }
 
@@ -45,6 +47,25 @@ VKX_DEFINITION view borrowed_view(const void* first, bool read_only, const shape
   auto* const bytes = const_cast<std::byte*>(static_cast<const std::byte*>(first));
   return dense_view(checked_domain("borrow", extents, cpu()), type,
                     std::make_shared<storage>(bytes, read_only));
+}
+
+VKX_DEFINITION view borrowed_view(const char* operation, const void* first, bool read_only,
+                                  const shape& extents, const shape& strides, dtype type) {
+  view elements = borrowed_view(first, read_only, extents, type);
+  if (strides.size() != extents.size()) {
+    fail<shape_error>(operation, "the strides ", strides, " do not match shape ", extents);
+  }
+  if (first == nullptr && elements.size > 0) fail<value_error>(operation, "the pointer is null");
+  std::int64_t room = max_elements;
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    const std::int64_t steps = std::max<std::int64_t>(extents[axis] - 1, 1);
+    if (strides[axis] > room / steps || strides[axis] < -room / steps) {
+      fail<shape_error>(operation, "the strides ", strides, " overflow with shape ", extents);
+    }
+    room -= std::abs(strides[axis]) * (extents[axis] > 1 ? steps : 0);
+  }
+  elements.strides = strides;
+  return elements;
 }
 
 VKX_DEFINITION std::byte* element_address(const view& elements, array_ref<const std::int64_t> index) {
@@ -66,16 +87,17 @@ VKX_DEFINITION std::byte* element_address(const view& elements, array_ref<const 
   return elements.host_address() + offset * elements.element_bytes();
 }
 
-VKX_DEFINITION std::byte* address_on_host(const view& elements) {
+VKX_DEFINITION std::byte* address_on_host(const char* operation, const view& elements) {
   if (!elements.device.is_cpu())
-    fail<device_error>("data", "the tensor is on '", elements.device.name(), "'; use .to(vkx::cpu()) first");
+    fail<device_error>(operation, "the tensor is on '", elements.device.name(),
+                       "'; use .to(vkx::cpu()) first");
   return elements.host_address();
 }
 
 VKX_DEFINITION view upload(const void* first, const domain& space, dtype type) {
   view fresh = allocate_view(space, type);
   if (fresh.size > 0) {
-    backend_of(space.device).upload(*fresh.memory, {static_cast<const std::byte*>(first), fresh.bytes()});
+    backend_of(space.device).upload(*fresh.memory, 0, {static_cast<const std::byte*>(first), fresh.bytes()});
   }
   return fresh;
 }

@@ -54,8 +54,8 @@ class gpu_backend : public backend, public exit_guard::worker, private shader_ru
     return made;
   }
 
-  void upload(storage& to, array_ref<const std::byte> bytes) override {
-    if (!bytes.empty()) vulkan::upload(gpu(), lease_of(to), bytes);
+  void upload(storage& to, std::size_t offset, array_ref<const std::byte> bytes) override {
+    if (!bytes.empty()) vulkan::upload(gpu(), lease_of(to), offset, bytes);
   }
 
   bool fill(storage& to, std::uint32_t word) override {

@@ -21,6 +21,7 @@
 
 #include "vkx/core/file.hpp"
 #include "vkx/core/log.hpp"
+#include "vkx/core/system_files.hpp"
 
 namespace vkx::detail::vulkan {
 
@@ -36,14 +37,14 @@ VKX_COLD std::string fingerprint(std::string_view bytes) {
 /// Where compiled shaders are kept; empty if nowhere. It is a folder of vkx's own even inside a shared one.
 VKX_COLD std::filesystem::path cache_folder() {
   namespace fs = std::filesystem;
-  if (const char* const chosen = std::getenv("VKX_CACHE_DIR")) {
+  if (const auto* const chosen = variable_named("VKX_CACHE_DIR")) {
     std::error_code ignored;
     return *chosen == '\0' ? fs::path() : fs::absolute(fs::path(chosen) / "shaders", ignored);
   }
   for (const auto& [variable, below] : {std::pair{"XDG_CACHE_HOME", "vkx/shaders"},
                                         {"LOCALAPPDATA", "vkx/shaders"},
                                         {"HOME", ".cache/vkx/shaders"}}) {
-    const char* const base = std::getenv(variable);
+    const auto* const base = variable_named(variable);
     if (base != nullptr && fs::path(base).is_absolute()) return fs::path(base) / below;
   }
   return {};
@@ -149,7 +150,7 @@ class disk_cache {
     small_vector<listed> files;
     std::error_code gone;  // another process may be trimming too
     for (const fs::directory_entry& each : fs::directory_iterator(folder_)) {
-      const std::string& name = names.push_back(each.path().filename().string());
+      const std::string& name = names.push_back(path_text(each.path().filename()));
       // Entries, and the drafts of processes that were killed. Anything else is not vkx's to remove.
       if (name.find(extension) == std::string::npos) continue;
       const std::uint64_t bytes = each.file_size(gone);

@@ -19,8 +19,8 @@ array_ref<Byte> chunk_of(array_ref<Byte> bytes, std::size_t start) {
 }
 
 /// `to` must be unused so far, so this need not wait for earlier work, on the host or on the device.
-VKX_COLD void upload(engine& gpu, lease& to, array_ref<const std::byte> bytes) {
-  if (to.place.is_mapped()) return to.place.block->write(to.place.offset, bytes);
+VKX_COLD void upload(engine& gpu, lease& to, std::size_t offset, array_ref<const std::byte> bytes) {
+  if (to.place.is_mapped()) return to.place.block->write(to.place.offset + offset, bytes);
   for (std::size_t done = 0; done < bytes.size(); done += chunk_bytes) {
     const auto chunk = chunk_of(bytes, done);
     std::optional<lease> stage;
@@ -29,7 +29,7 @@ VKX_COLD void upload(engine& gpu, lease& to, array_ref<const std::byte> bytes) {
     stage->place.block->write(stage->place.offset, chunk);
     gpu.step([&](device_lock& /*lock*/) {
       to.used.write_epoch = 0;  // chunks do not overlap, and a barrier would hold them behind earlier work
-      gpu.memory.copy(to, done, *stage, 0, chunk.size());
+      gpu.memory.copy(to, offset + done, *stage, 0, chunk.size());
     });
   }
 }

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer CXX)
+find_package(vkx ${WANTED_VERSION} EXACT REQUIRED)
+add_executable(consumer ../packaging/main.cpp ../packaging/scale.cpp)
+target_link_libraries(consumer PRIVATE vkx::compiled)
