@@ -95,3 +95,17 @@ TEST_CASE("a column repeats along rows of any length, and no further") {
     }
   }
 }
+
+TEST_CASE_TEMPLATE("each column of short rows is read to its end and no further", T, float, double) {
+  for (const int columns : {2, 3, 4, 5}) {
+    for (int rows = 1; rows < 70; ++rows) {
+      const std::vector<T> exactly_as_long = numbers<T>(rows, columns).to_vector();
+      const auto x = vkx::borrow(exactly_as_long.data(), {rows, columns});
+      for (const int column : {0, columns - 1}) {
+        std::vector<T> expected;
+        for (int row = 0; row < rows; ++row) expected.push_back(x(row, column) + 1);
+        CHECK((x.slice(range{}, column) + 1).to_vector() == expected);
+      }
+    }
+  }
+}

@@ -16,6 +16,7 @@ class slabs {
     std::int64_t inner = 1;
     while (axis_ > 0 && inner * whole[axis_] <= most_elements) inner *= whole[axis_--];
     rows_ = most_elements / inner;
+    if (rows_ >= 256) rows_ -= rows_ % 64;  // so that slabs of short rows start on cache lines too
     counts_ = array_ref(whole.data(), static_cast<std::size_t>(axis_) + 1);
     counts_[axis_] = divide_up(whole[axis_], rows_);
   }

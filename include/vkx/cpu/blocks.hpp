@@ -20,7 +20,8 @@ struct block_size {
 
 /// As many short rows as fill a tile with whole vectors.
 constexpr block_size joined_rows(std::int64_t columns) {
-  return {tile_elements / columns / 16 * 16, columns, true};
+  const std::int64_t rows = tile_elements / columns;
+  return {rows - rows % (rows < 32 ? 16 : 32), columns, true};
 }
 
 struct block_place {

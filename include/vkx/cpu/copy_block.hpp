@@ -10,6 +10,7 @@
 
 #include "vkx/core/dtype.hpp"
 #include "vkx/cpu/read_ahead.hpp"
+#include "vkx/cpu/short_rows.hpp"
 #include "vkx/cpu/turn_columns.hpp"
 #include "vkx/lanes/instructions.hpp"
 
@@ -45,14 +46,14 @@ inline namespace VKX_ISA {
 template <std::size_t Bytes>
 using word_of = type_of<smallest_dtype(kind::integer, false, Bytes)>;
 
-/// Sixteen bytes of copies of one element.
-template <std::size_t Bytes>
+/// `Filled` bytes of copies of one element.
+template <std::size_t Bytes, std::size_t Filled = 16>
 VKX_INLINE auto repeated_element(const std::byte* element) {
 #if VKX_REGISTER_BYTES != 0
   if constexpr (Bytes == 16) {
     return reg::load<reg::of<std::uint32_t, 16>>(element);
   } else {
-    return reg::of<word_of<Bytes>, 16>{} + reg::load<word_of<Bytes>>(element);
+    return reg::of<word_of<Bytes>, Filled>{} + reg::load<word_of<Bytes>>(element);
   }
 #else
   std::array<std::byte, 16> pattern;
@@ -61,12 +62,30 @@ VKX_INLINE auto repeated_element(const std::byte* element) {
 #endif
 }
 
+template <std::size_t Bytes, std::int64_t Store>
+VKX_INLINE void repeat_in_long_rows(block_layout to, block_layout from, std::int64_t rows,
+                                    std::int64_t row_bytes) {
+  const std::int64_t last = row_bytes - Store;
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const auto pattern = repeated_element<Bytes, Store>(from.at(row, 0));
+    std::byte* const target = to.at(row, 0);
+    for (std::int64_t at = 0; at < last; at += Store) std::memcpy(target + at, &pattern, Store);
+    std::memcpy(target + last, &pattern, Store);
+  }
+}
+
 /// Fills each dense row with the one element of that row in `from`, and says how many rows it has done.
 /// Stores are of one width, and may run on into the next row if that comes right after.
 template <std::size_t Bytes>
 std::int64_t repeat_elements(block_layout to, block_layout from, std::int64_t rows, std::int64_t columns) {
   constexpr std::int64_t store_bytes = 16;
   const std::int64_t row_bytes = columns * std::int64_t{Bytes};
+#if VKX_REGISTER_BYTES != 0
+  if constexpr (Bytes == 4 || Bytes == 8) {
+    if (columns <= 4 && to.row_step == row_bytes && from.row_step == Bytes)
+      return stretch_column<word_of<Bytes>>(to.first, from.first, columns, rows, from.bytes_ahead);
+  }
+#endif
   if (row_bytes < store_bytes)
     rows = to.row_step == row_bytes ? std::max<std::int64_t>(rows - store_bytes, 0) : 0;
   if (row_bytes <= store_bytes) {
@@ -77,14 +96,9 @@ std::int64_t repeat_elements(block_layout to, block_layout from, std::int64_t ro
                             });
     return rows;
   }
-  const std::int64_t last = row_bytes - store_bytes;
-  for (std::int64_t row = 0; row < rows; ++row) {
-    const auto pattern = repeated_element<Bytes>(from.at(row, 0));
-    std::byte* const target = to.at(row, 0);
-    VKX_UNROLL_BY(4)
-    for (std::int64_t at = 0; at < last; at += store_bytes) std::memcpy(target + at, &pattern, store_bytes);
-    std::memcpy(target + last, &pattern, store_bytes);
-  }
+  constexpr std::int64_t widest = Bytes < 16 ? std::max(VKX_REGISTER_BYTES, 16) : 16;
+  row_bytes < widest ? repeat_in_long_rows<Bytes, store_bytes>(to, from, rows, row_bytes)
+                     : repeat_in_long_rows<Bytes, widest>(to, from, rows, row_bytes);
   return rows;
 }
 
@@ -106,6 +120,14 @@ VKX_FLAT_OUTLINE void copy_elements(block_layout to, block_layout from, std::int
   for (std::int64_t row = 0; row < rows; ++row) {
     std::byte* const target = to.at(row, 0);
     const std::byte* const source = from.at(row, 0);
+#if VKX_REGISTER_BYTES != 0
+    if constexpr (Bytes == 4 || Bytes == 8) {
+      if (to.column_step == Bytes && from.column_step % std::int64_t{Bytes} == 0 &&
+          copy_column<word_of<Bytes>>(target, source, from.column_step / std::int64_t{Bytes}, columns,
+                                      from.bytes_ahead) > 0)
+        continue;
+    }
+#endif
     in_groups_reading_ahead(source, from.column_step, from.bytes_ahead, columns,
                             [&](std::int64_t i) VKX_INLINE_LAMBDA {
                               std::memcpy(target + i * to.column_step, source + i * from.column_step, Bytes);
@@ -163,6 +185,9 @@ VKX_FLATTEN inline void stream_bytes(std::byte* to, const std::byte* from, std::
 
 template <std::size_t Bytes>
 void copy_block(const block_layout& to, const block_layout& from, std::int64_t rows, std::int64_t columns) {
+  if (columns == 1 && rows > 1)
+    return copy_block<Bytes>({to.first, 0, to.row_step}, {from.first, 0, from.row_step, from.bytes_ahead}, 1,
+                             rows);
   if (to.column_step == Bytes && from.column_step == Bytes && columns >= 8) {
     for (std::int64_t row = 0; row < rows; ++row)
       std::memcpy(to.at(row, 0), from.at(row, 0), static_cast<std::size_t>(columns) * Bytes);

@@ -9,7 +9,7 @@
 
 #include "vkx/core/launch.hpp"
 #include "vkx/cpu/in_memory.hpp"
-#include "vkx/cpu/read_ahead.hpp"
+#include "vkx/cpu/short_rows.hpp"
 
 namespace vkx::detail {
 inline namespace VKX_ISA {
@@ -59,10 +59,33 @@ class block_folder {
     Memory::store(results, column, total);
   }
 
+  VKX_INLINE static std::int64_t fold_shortest_rows(const dense_rows& block, std::byte* results) {
+    if constexpr (paired_element<T>) {
+      return 0;
+    } else {
+      return with_short_length(
+          block.columns,
+          [&]<std::size_t Columns>(std::integral_constant<std::size_t, Columns>) VKX_INLINE_LAMBDA {
+            for (std::int64_t next = 0; next < block.rows; next += width) {
+              const std::int64_t row = std::min(next, block.rows - width);
+              const std::byte* const first = block.first + row * block.pitch;
+              prefetch_lines<Columns * width * sizeof(T)>(first, 2 * block.bytes_ahead);
+              const auto fields = wide::template load_records<Columns>(first);
+              auto total = fields[0];
+              VKX_UNROLL
+              for (std::size_t i = 1; i < Columns; ++i) total = Op::formula(total, fields[i]);
+              wide::store(results, row, total);
+            }
+            return block.rows;
+          });
+    }
+  }
+
   /// Of rows that lie end to end, one to a lane. Returns how many it has done: its reads run on into later
   /// rows, so it leaves the last few.
   VKX_INLINE static std::int64_t fold_short_rows(const dense_rows& block, std::byte* results) {
     constexpr std::int64_t side = 16 / sizeof(T);
+    if (block.rows >= width && fold_shortest_rows(block, results) > 0) return block.rows;
     const std::int64_t rows = block.rows - divide_up((side - block.columns % side) % side, block.columns);
     if (rows < width) return 0;
     for (std::int64_t next = 0; next < rows; next += width) {

@@ -16,7 +16,7 @@ inline constexpr std::int64_t least_prefetched_elements = 1 << 18;
 
 inline namespace VKX_ISA {
 
-/// Prefetches `Bytes` bytes, from `distance` beyond `near`.
+/// Prefetches `Bytes` bytes, from `distance` beyond `base`.
 template <std::size_t Bytes>
 VKX_INLINE void prefetch_lines(const void* base, std::int64_t distance) {
   VKX_UNROLL

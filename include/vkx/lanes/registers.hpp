@@ -43,6 +43,11 @@ VKX_INLINE R load(const std::byte* from) {
   return x;
 }
 
+template <class R>
+VKX_INLINE void store(std::byte* to, R x) {
+  std::memcpy(to, &x, sizeof x);
+}
+
 template <class T, std::size_t... I>
 VKX_INLINE of<T> repeat(T value, std::index_sequence<I...> /*lanes*/) {
   return of<T>{(static_cast<void>(I), value)...};
@@ -65,6 +70,29 @@ VKX_INLINE R exchanged(R x, std::index_sequence<I...> /*lanes*/) {
 template <std::size_t First, std::size_t Group = 64, class R, std::size_t... I>
 VKX_INLINE R interleave(R a, R b, std::index_sequence<I...> /*lanes*/) {
   return __builtin_shufflevector(a, b, (I / Group * Group + First + I % Group / 2 + I % 2 * length<R>)...);
+}
+
+/// Lanes `First`, `First + Step`, ... of `Step` registers, which lie at `from`.
+template <class T, std::size_t Step, std::size_t First, std::size_t... I>
+VKX_INLINE of<T> load_every(const std::byte* from, std::index_sequence<I...> /*lanes*/) {
+  static_assert(Step >= 2 && Step <= 4);
+  constexpr std::size_t count = sizeof...(I);
+  const auto nth = [&](std::size_t i) VKX_INLINE_LAMBDA { return load<of<T>>(from + i * bytes); };
+  const of<T> lower = __builtin_shufflevector(nth(0), nth(1), (First + I * Step) % (2 * count)...);
+  if constexpr (Step == 2) return lower;
+  if constexpr (Step == 3)
+    return __builtin_shufflevector(lower, nth(2),
+                                   ((First + I * Step) < 2 * count ? I : (First + I * Step) - count)...);
+  if constexpr (Step == 4) {
+    const of<T> upper = __builtin_shufflevector(nth(2), nth(3), (First + I * Step) % (2 * count)...);
+    return __builtin_shufflevector(lower, upper, ((First + I * Step) < 2 * count ? I : I + count)...);
+  }
+}
+
+/// Register `Part` of those that hold each lane of `x` so many times in a row.
+template <std::size_t Times, std::size_t Part, class R, std::size_t... I>
+VKX_INLINE R stretched(R x, std::index_sequence<I...> /*lanes*/) {
+  return __builtin_shufflevector(x, x, (Part * sizeof...(I) + I) / Times...);
 }
 
 /// A register of 16-byte parts that lie `step` bytes apart.

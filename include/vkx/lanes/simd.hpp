@@ -96,6 +96,17 @@ struct simd_family : host_traits {
     return result;
   }
 
+  /// One lane of `x`, in all of them.
+  template <lanes V>
+  VKX_INLINE static V spread(const V& x, std::size_t which) {
+    using T = register_element<element_t<V> >;
+    const T value = reg::load<T>(reinterpret_cast<const std::byte*>(x.raw) + which * sizeof(T));
+    V result;
+    VKX_UNROLL
+    for (auto& each : result.raw) each = reg::repeat(value, every_lane<T>{});
+    return result;
+  }
+
   /// `Stored` is the lane's element, or a narrower unsigned integer.
   template <lanes V, class Stored>
   VKX_INLINE static V load(const std::byte* from) {
@@ -145,8 +156,25 @@ struct simd_family : host_traits {
     return fields;
   }
 
-  /// Each lane reads `Count` values in a row, which fill 16 bytes or more.
+  /// Each lane reads `Count` values in a row.
   template <lanes V, std::size_t Count>
+    requires(Count <= 4)
+  VKX_INLINE static std::array<V, Count> load_records(const std::byte* from) {
+    using T = element_t<V>;
+    std::array<V, Count> fields;
+    VKX_UNROLL
+    for (std::size_t i = 0; i < pieces<T>; ++i) {
+      [&]<std::size_t... Field>(std::index_sequence<Field...>) VKX_INLINE_LAMBDA {
+        ((fields[Field].raw[i] =
+              reg::load_every<T, Count, Field>(from + i * Count * reg::bytes, every_lane<T>{})),
+         ...);
+      }(std::make_index_sequence<Count>{});
+    }
+    return fields;
+  }
+
+  template <lanes V, std::size_t Count>
+    requires(Count > 4)
   VKX_INLINE static std::array<V, Count> load_records(const std::byte* from) {
     using T = element_t<V>;
     constexpr std::size_t side = reg::columns<T>::count;
