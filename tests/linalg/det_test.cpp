@@ -118,8 +118,15 @@ DEVICE_TEST("lazy tiny matrices are evaluated a slab at a time") {
   const tensor<float> rest = {{0, 0}, {0, 2}};
   const auto before = dev.stats().dispatches;
   const tensor<float> determinants = vkx::det(scales * corner + rest);
-  CHECK_EQ(dev.stats().dispatches, before + 5);
+  CHECK_EQ(dev.stats().dispatches, before + (dev.is_cpu() ? 4 : 5));  // a shader multiplies the parts out
   CHECK(determinants.to_vector() == (scales + scales).to_vector());
+}
+
+DEVICE_TEST("determinants may be written over their own matrices") {
+  const vkx::tensor<float> a = vkx::arange<float>(500).reshape({-1, 1, 1}) * vkx::eye<float>(2);
+  const auto last = a.reshape({-1}).slice(vkx::range{1500, 2000});
+  last.assign(vkx::det(a));
+  CHECK(vkx::all(last == vkx::square(vkx::arange<float>(500))).item());
 }
 
 DEVICE_TEST("empty matrices and batches, 16-bit floats, and bad shapes") {

@@ -1,6 +1,7 @@
 // Runs the commands of a plan in turn, and frees each temporary after the last one that reads it.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -96,11 +97,15 @@ class plan_runner {
     const node& source = steps_.node_of(own.vertex);
     stack_vector<const launch*, 4> operands;
     for (int i = 0; i < std::ssize(source.inputs); ++i) operands.push_back(&bind(own.first_launch + i));
-    step turn{executor_for(source.space),  source.space, operands,    queue_,
-              steps_.is_followed(number_), this,         offer_sequel};
+    const int first_slot = steps_.graph.vertices[own.vertex].first_slot;
+    std::uint64_t unwanted = 0;
+    for (int output = 0; output < std::min(source.output_count, 64); ++output)
+      unwanted |= std::uint64_t{!steps_.slots[first_slot + output].is_stored} << output;
+    step turn{executor_for(source.space),  source.space, operands,     queue_,
+              steps_.is_followed(number_), this,         offer_sequel, unwanted};
     source.kind.run(source, turn);
     for (int output = 0; output < source.output_count && !sequel_; ++output) {
-      const int slot = steps_.graph.vertices[own.vertex].first_slot + output;
+      const int slot = first_slot + output;
       if (steps_.slots[slot].is_stored) memory_.of_slot[slot] = share(std::move(turn.results[output]));
     }
   }

@@ -53,17 +53,21 @@ struct step {
   bool is_followed;
   void* planner;
   const sequel* (*offer)(void* planner, dtype type);
+  std::uint64_t unwanted_results;  ///< A bit for each of the first 64 that nothing reads.
   small_vector<view> results = {};
+
+  /// One that is not may be left without storage.
+  bool is_wanted(int result) const { return result >= 64 || (unwanted_results >> result & 1) == 0; }
 
   /// An input in memory. It may have any strides.
   view input(std::size_t i) const;
   view dense_input(std::size_t i) const;
 
-  /// For a primitive with one result, of that type. If there is a sequel, the primitive must run it, and
-  /// `results` is ignored.
+  /// For a primitive of which only the first result is wanted, of that type. If there is a sequel, the
+  /// primitive must run it, and `results` is ignored.
   const sequel* claim_sequel(dtype type) const { return offer(planner, type); }
 
-  /// For a primitive with one result: has `compute` fill dense memory while it reads those views. Where the
+  /// For such a primitive: has `compute` fill dense memory while it reads those views. Where the
   /// result would only be copied, that is its destination.
   void give(dtype type, array_ref<const view* const> read, const auto& compute) {
     const sequel* const next = space.size > 0 ? claim_sequel(type) : nullptr;

@@ -19,8 +19,7 @@ inline namespace VKX_ISA {
 template <class T>
 class small_lu {
  public:
-  using family =
-      host_family<8>;  // one register of floats: 4 x 4 then fit the registers, and 32 x 32 the cache
+  using family = register_family<sizeof(real_t<T>)>;  // 4 x 4 then fit the registers, and 32 x 32 the cache
   using memory = in_memory<T, family>;
   using real_memory = in_memory<real_t<T>, family>;
   using V = typename memory::V;
@@ -31,8 +30,9 @@ class small_lu {
       : task_(task),
         n_(task.order()),
         count_(task.count()),
-        mantissas_(reinterpret_cast<T*>(task.mantissas.host_address())),
-        exponents_(reinterpret_cast<real_t<T>*>(task.exponents.host_address())),
+        mantissas_(first_or_null<T>(task.mantissas)),
+        exponents_(first_or_null<real_t<T>>(task.exponents)),
+        determinants_(first_or_null<T>(task.determinants)),
         tile_(memory_.take<T>(static_cast<std::size_t>(n_ * n_ * width))) {
     std::fill_n(tile_, n_ * n_ * width, T{});
   }
@@ -48,6 +48,9 @@ class small_lu {
 
   /// Writes the products of the matrices from `first` on.
   VKX_FLATTEN void store(std::int64_t first, const lu_step::product<V>& pivots) const {
+    if (determinants_ != nullptr)
+      memory::store_some(determinants_ + first, count_ - first, lu_step::multiplied_out(pivots));
+    if (mantissas_ == nullptr) return;
     memory::store_some(mantissas_ + first, count_ - first, pivots.mantissa);
     real_memory::store_some(exponents_ + first, count_ - first, pivots.exponent);
   }
@@ -64,6 +67,11 @@ class small_lu {
 
  private:
   static constexpr std::int64_t bytes = sizeof(T);
+
+  template <class Element>
+  static Element* first_or_null(const view& results) {
+    return results.memory ? reinterpret_cast<Element*>(results.host_address()) : nullptr;
+  }
 
   /// Element (row, column) of each matrix of the group.
   T* at(std::int64_t row, std::int64_t column) const { return tile_ + (row * n_ + column) * width; }
@@ -169,6 +177,7 @@ class small_lu {
   std::int64_t count_;
   T* mantissas_;
   real_t<T>* exponents_;
+  T* determinants_;
   scratch memory_;
   T* tile_;
 };

@@ -1,5 +1,5 @@
-// The two primitives of linear algebra: an LU factorisation, and a solve with one. Their results are
-// constants.
+// The primitives of linear algebra: an LU factorisation, its pivots' product alone, and a solve. Their
+// results are constants.
 #pragma once
 
 #include "vkx/linalg/factored.hpp"

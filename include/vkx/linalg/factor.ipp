@@ -14,32 +14,57 @@
 
 namespace vkx::detail {
 
-/// Its results are those of `factored`, in that order.
+/// Runs a `factor_task`. The launch's outputs are the mantissas and the exponents, and then either the
+/// determinants, or the matrices and the permutation.
+class lu_routine {
+ public:
+  VKX_OUTLINE static void run(backend& executor, const lu_code& code, const factor_task& task) {
+    const std::array outputs{&task.mantissas, &task.exponents,
+                             task.keeps_factors() ? &task.matrices : &task.determinants, &task.permutation};
+    const std::size_t count = task.keeps_factors() ? 4 : task.determinants.memory ? 3 : 2;
+    execute_disjoint(executor, {.space = task.matrices,
+                                .outputs = array_ref(outputs).first(count),
+                                .inputs = std::array{&task.matrices},
+                                .method = &method,
+                                .parameters = &code});
+  }
+
+ private:
+  static factor_task task_of(const launch& work) {
+    const view none = discarded_output(work.space, dtype::int32);
+    const std::size_t count = work.outputs.size();
+    return {count == 4 ? *work.outputs[2] : *work.inputs[0], *work.outputs[0], *work.outputs[1],
+            count == 4 ? *work.outputs[3] : none, count == 3 ? *work.outputs[2] : none};
+  }
+  static const lu_code& code_of(const launch& work) { return *static_cast<const lu_code*>(work.parameters); }
+  static void on_cpu(const launch& work) { code_of(work).factor_on_cpu(task_of(work)); }
+  static bool on_gpu(shader_runner& gpu, const launch& work) {
+    return gpu_lu(gpu, code_of(work), work.space.extents[1]).factor(task_of(work));
+  }
+  static constexpr routine method{"lu", on_cpu, on_gpu};
+};
+
+/// Its results are the first four of `factored`.
 struct lu_factor {
   static constexpr auto name = "lu";
   static constexpr auto role = node_role::takes_launches;
 
   const lu_code* code;
-  bool keeps_factors;
 
   bool operator==(const lu_factor&) const = default;
 
   void run(step& turn) const {
     backend& executor = turn.executor;
-    const launch& operand = *turn.operands[0];
     const shape batch = batch_extents(turn.space.extents);
     const std::int64_t n = turn.space.extents[batch.size()];
     const domain each = checked_domain(name, {checked_size(name, batch)}, turn.space.device);
-    const domain rows = checked_domain(name, {each.size, n}, each.device);
-    const factor_task task{regarded_as(keeps_factors ? evaluate_launch(executor, operand, code->type)
-                                                     : dense_view(turn.space, code->type, nullptr),
-                                       {each.size, n, n}),
-                           allocate_view(executor, each, code->type),
-                           allocate_view(executor, each, real_dtype(code->type)),
-                           keeps_factors ? allocate_view(executor, rows, dtype::int32)
-                                         : dense_view(rows, dtype::int32, nullptr)};
+    const factor_task task{
+        regarded_as(evaluate_launch(executor, *turn.operands[0], code->type), {each.size, n, n}),
+        allocate_view(executor, each, code->type), allocate_view(executor, each, real_dtype(code->type)),
+        allocate_view(executor, checked_domain(name, {each.size, n}, each.device), dtype::int32),
+        discarded_output(each, code->type)};
     if (task.matrices.size > 0) {
-      keeps_factors ? launch_task(executor, task) : take_products(executor, operand, task);
+      lu_routine::run(executor, *code, task);
     } else {  // the empty product
       constexpr std::complex<float> one_in_float = 1;
       constexpr std::complex<double> one_in_double = 1;
@@ -51,41 +76,61 @@ struct lu_factor {
                     regarded_as(task.matrices, turn.space.extents),
                     regarded_as(task.permutation, followed_by(batch, {n}))};
   }
+};
+
+/// The pivots' products of small matrices, whose factors are never stored. Its results are the determinants,
+/// which only the CPU gives, the mantissas and the exponents.
+struct lu_products {
+  static constexpr auto name = "lu";
+  static constexpr auto role = node_role::takes_launches;
+
+  const lu_code* code;
+
+  bool operator==(const lu_products&) const = default;
+
+  void run(step& turn) const {
+    const launch& operand = *turn.operands[0];
+    const auto room = [&](bool is_needed, dtype type) {
+      return is_needed ? allocate_view(turn.executor, turn.space, type)
+                       : dense_view(turn.space, type, nullptr);
+    };
+    // The parts would be much of the traffic. A shader, which `glsl` prints for the CPU's tensors too, has
+    // them.
+    const bool needs_parts = turn.is_wanted(1) || turn.is_wanted(2) || !turn.executor.is_cpu();
+    const view mantissas = room(needs_parts, code->type);
+    const view exponents = room(needs_parts, real_dtype(code->type));
+    const auto compute = [&](const view& determinants) {
+      multiply_pivots(turn.executor, operand, {determinants, mantissas, exponents});
+    };
+    if (!needs_parts) return turn.give(code->type, views_read_by(operand), compute);
+    turn.results = {room(turn.is_wanted(0), code->type), mantissas, exponents};
+    if (turn.space.size > 0) compute(turn.results[0]);
+  }
 
  private:
-  static factor_task task_of(const launch& work) {
-    return {work.outputs.size() > 2 ? *work.outputs[2] : *work.inputs[0], *work.outputs[0], *work.outputs[1],
-            work.outputs.size() > 2 ? *work.outputs[3] : discarded_output(work.space, dtype::int32)};
-  }
-  static const lu_code& code_of(const launch& work) { return *static_cast<const lu_code*>(work.parameters); }
-  static void on_cpu(const launch& work) { code_of(work).factor_on_cpu(task_of(work)); }
-  static bool on_gpu(shader_runner& gpu, const launch& work) {
-    return gpu_lu(gpu, code_of(work), work.space.extents[1]).factor(task_of(work));
-  }
-  static constexpr routine method{name, on_cpu, on_gpu};
-
-  VKX_OUTLINE void launch_task(backend& executor, const factor_task& task) const {
-    const std::array outputs{&task.mantissas, &task.exponents, &task.matrices, &task.permutation};
-    execute_disjoint(executor, {.space = task.matrices,
-                                .outputs = array_ref(outputs).first(keeps_factors ? 4 : 2),
-                                .inputs = std::array{&task.matrices},
-                                .method = &method,
-                                .parameters = code});
+  static small_vector<const view*> views_read_by(const launch& operand) {
+    small_vector<const view*> read;
+    for (const view* input : operand.inputs) {
+      read.push_back(input->gathers ? &input->gathers->source : input);
+      for (const gather_term& each : gathers_of(*input)) read.push_back(&each.indices);
+    }
+    return read;
   }
 
-  /// Fills a task whose matrices have no storage yet and need none: an operand that is stored is read where
-  /// it lies, and a lazy one is evaluated a slab at a time.
-  void take_products(backend& executor, const launch& operand, const factor_task& all) const {
+  /// An operand that is stored is read where it lies, and a lazy one is evaluated a slab at a time.
+  void multiply_pivots(backend& executor, const launch& operand, const std::array<view, 3>& results) const {
+    const std::int64_t n = operand.space.extents[results[0].extents.size()];
     std::int64_t done = 0;
     const auto factor_next = [&](const view& matrices) {
-      const std::int64_t count = matrices.size / all.matrices.strides[0];
-      const auto next_of = [&](view results) {
-        results.offset = done;
-        results.size = results.extents[0] = count;
-        return results;
+      const std::int64_t count = matrices.size / (n * n);
+      const auto next_of = [&](const view& all) {
+        view some = dense_view({{count}, count, all.device}, all.type, all.memory);
+        some.offset = all.offset + done;
+        return some;
       };
-      launch_task(executor, {reshaped(executor, matrices, {count, all.order(), all.order()}),
-                             next_of(all.mantissas), next_of(all.exponents), all.permutation});
+      lu_routine::run(executor, *code,
+                      {reshaped(executor, matrices, {count, n, n}), next_of(results[1]), next_of(results[2]),
+                       discarded_output(matrices, dtype::int32), next_of(results[0])});
       done += count;
     };
     if (operand.code == nullptr && !operand.inputs[0]->gathers)
@@ -161,18 +206,21 @@ struct lu_solve {
 VKX_DEFINITION factored factor(const graph_value& matrices, const lu_code& code, bool needs_factors) {
   const domain batch = checked_domain("lu", batch_extents(matrices->extents), matrices->device);
   const std::int64_t n = matrices->extents[batch.extents.size()];
-  const bool keeps =
-      needs_factors || !lu_tuning_for(batch.device).factors_in_registers(batch.size, n, code.type);
-  const shared_node made = make_node(lu_factor{&code, keeps}, *matrices, {&matrices, 1}, nullptr, 4);
-  factored lu{result_of(made, 0, batch, code.type, nullptr),
-              result_of(made, 1, batch, real_dtype(code.type), nullptr),
-              {},
-              {}};
-  if (!keeps) return lu;
-  lu.factors = result_of(made, 2, *matrices, code.type, nullptr);
-  lu.permutation = result_of(made, 3, checked_domain("lu", followed_by(batch.extents, {n}), batch.device),
-                             dtype::int32, nullptr);
-  return lu;
+  if (!needs_factors && n > 0 && lu_tuning_for(batch.device).factors_in_registers(batch.size, n, code.type)) {
+    const shared_node made = make_node(lu_products{&code}, batch, {&matrices, 1}, nullptr, 3);
+    return {result_of(made, 1, batch, code.type, nullptr),
+            result_of(made, 2, batch, real_dtype(code.type), nullptr),
+            {},
+            {},
+            batch.device.is_cpu() ? result_of(made, 0, batch, code.type, nullptr) : graph_value()};
+  }
+  const shared_node made = make_node(lu_factor{&code}, *matrices, {&matrices, 1}, nullptr, 4);
+  const domain rows = checked_domain("lu", followed_by(batch.extents, {n}), batch.device);
+  return {result_of(made, 0, batch, code.type, nullptr),
+          result_of(made, 1, batch, real_dtype(code.type), nullptr),
+          result_of(made, 2, *matrices, code.type, nullptr),
+          result_of(made, 3, rows, dtype::int32, nullptr),
+          {}};
 }
 
 VKX_DEFINITION graph_value solve_with(const factored& lu, const lu_code& code, const graph_value& sides,

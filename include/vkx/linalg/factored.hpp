@@ -28,6 +28,7 @@ struct factored {
   graph_value exponents;
   graph_value factors;  ///< Unless they were asked for, these two may be null.
   graph_value permutation;
+  graph_value determinants;  ///< Null unless the factorisation can multiply them out itself.
 };
 
 }  // namespace vkx::detail

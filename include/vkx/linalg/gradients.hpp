@@ -29,7 +29,12 @@ class lu_rules {
   template <class Op>
   static auto of_pivots(const graph_value& a) {
     const factored lu = factor(a, lu_code_for<T>, false);
-    return apply_op<Op>(constant<T>(lu.mantissas), constant<real_t<T>>(lu.exponents));
+    auto of_parts = apply_op<Op>(constant<T>(lu.mantissas), constant<real_t<T>>(lu.exponents));
+    if constexpr (std::same_as<Op, lu_step::determinant_op>) {
+      return constant<T>(lu.determinants ? lu.determinants : forget(of_parts));
+    } else {
+      return of_parts;
+    }
   }
 
   /// The same, with a gradient.

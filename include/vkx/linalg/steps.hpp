@@ -55,7 +55,7 @@ VKX_INLINE product<V> normalised(const V& x, const part_t<V>& exponent) {
   using format = math::format<R>;
   const auto field =
       math::to_bits(math::clamp(weight(x), format::min(), format::max() / 2)) >> format::fraction_bits;
-  const R power = convert<element_t<R>>(convert<std::int32_t>(field) - format::bias);
+  const R power = math::unbiased<R>(field);
   return {x * math::from_exponent_field<R>(math::two_biases<R> - field), exponent + power};
 }
 
@@ -86,10 +86,20 @@ VKX_INLINE V scaled(const V& x, const part_t<V>& exponent) {
     constexpr int reach = 2 * math::format<R>::bias - 4;
     const product<V> near_one = normalised(value, math::floor(power));
     const auto whole =
-        convert<std::int32_t>(math::clamp(near_one.exponent, -reach, reach)) + 2 * math::format<R>::bias;
-    return math::times_power_of_two(near_one.mantissa, convert<typename math::format<R>::word>(whole));
+        math::nearest_whole<math::two_biases<R>>(math::clamp(near_one.exponent, -reach, reach));
+    return math::times_power_of_two(near_one.mantissa, whole.low_bits);
   };
   return patch(exponent != 0, x, slow, x, exponent);
+}
+
+/// The determinant. Of a singular matrix, `mantissa - mantissa` is 0 unless the matrix holds NaN or infinity.
+template <class V>
+VKX_INLINE V multiplied_out(const product<V>& whole) {
+  const auto slow = [](const product<V>& p) {
+    // NOLINTNEXTLINE(misc-redundant-expression)
+    return select(p.is_singular(), p.mantissa - p.mantissa, scaled(p.mantissa, p.exponent));
+  };
+  return patch(whole.exponent != 0, whole.mantissa, slow, whole);
 }
 
 /// An op on a product's mantissa and exponent. Promotion has given the exponent the mantissa's type.
@@ -106,16 +116,10 @@ struct product_op : basic_op<takes::floats | takes::complexes> {
   }
 };
 
-/// Of a singular matrix, `mantissa - mantissa` is 0 unless the matrix holds NaN or infinity.
 struct determinant_op : product_op {
   template <class V>
   VKX_INLINE static V formula(const V& mantissa, const V& exponent) {
-    const auto slow = [](const product<V>& p) {
-      return select(p.is_singular(), p.mantissa - p.mantissa,
-                    scaled(p.mantissa, p.exponent));  // NOLINT(misc-redundant-expression)
-    };
-    const product<V> whole = join(mantissa, exponent);
-    return patch(whole.exponent != 0, mantissa, slow, whole);
+    return multiplied_out(join(mantissa, exponent));
   }
 };
 

@@ -15,6 +15,8 @@ struct factor_task {
   view mantissas;    ///< [count]: the pivots' product, as in `lu_step::product`.
   view exponents;    ///< [count]
   view permutation;  ///< [count, n], or without storage if only the product is wanted.
+  /// [count]. It has storage only on the CPU's lanes, and the mantissas and the exponents may then have none.
+  view determinants;
 
   std::int64_t count() const { return matrices.extents[0]; }
   std::int64_t order() const { return matrices.extents[1]; }
@@ -41,7 +43,7 @@ inline constexpr std::int64_t small_order_on_gpu = 6;
 
 /// The same on the CPU. Past order 32, that needs matrices enough to fill the lanes, and room in the cache.
 inline bool suits_cpu_lanes(std::int64_t count, std::int64_t order, dtype type) {
-  return order <= 32 || (count >= 16 && order <= 64 && order * order * facts(type).bytes <= 16384);
+  return order <= 32 || (count >= 16 && order <= (facts(type).kind == kind::complex ? 48 : 64));
 }
 
 /// Sizes that suit a kind of device.

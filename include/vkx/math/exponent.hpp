@@ -39,6 +39,13 @@ VKX_INLINE V from_exponent_field(const bits_t<V>& field) {
   return from_bits<V>(field << format<V>::fraction_bits);
 }
 
+/// The exponent that a field stands for.
+template <real_lanes V>
+VKX_INLINE V unbiased(const bits_t<V>& field) {
+  const V shifted = from_bits<V>(field | std::bit_cast<typename format<V>::word>(rounding_shift<V, 0>));
+  return shifted - rounding_shift<V, format<V>::bias>;
+}
+
 /// The offset with which `times_power_of_two` takes its exponent.
 template <real_lanes V>
 inline constexpr int two_biases = 2 * format<V>::bias;
@@ -66,9 +73,7 @@ VKX_INLINE decomposed<V> decompose_normal(const V& x) {
   constexpr word fraction_mask = (word{1} << format<V>::fraction_bits) - 1;
   // This carries into the exponent exactly where the significand reaches sqrt(2).
   const bits_t<V> carried = to_bits(x) + (std::bit_cast<word>(T{1}) - lowest);
-  const V shifted =
-      from_bits<V>((carried >> format<V>::fraction_bits) | std::bit_cast<word>(rounding_shift<V, 0>));
-  return {from_bits<V>((carried & fraction_mask) + lowest), shifted - rounding_shift<V, format<V>::bias>};
+  return {from_bits<V>((carried & fraction_mask) + lowest), unbiased<V>(carried >> format<V>::fraction_bits)};
 }
 
 /// For a positive, finite `x`.
