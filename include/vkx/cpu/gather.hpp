@@ -66,9 +66,15 @@ struct indexed_runs {
   const Index* indices;
   std::int64_t extent;
   std::int64_t step;
+  std::int64_t lead;  ///< The indices go on for at least so many after those that are copied.
 
   VKX_INLINE const std::byte* operator[](std::int64_t i) const {
     return first + checked_place(indices[i], extent) * step;
+  }
+  /// Unchecked, as a wrong address only wastes the hint.
+  VKX_INLINE void read_ahead(std::int64_t i, std::int64_t within) const {
+    prefetch(beyond(first, within), static_cast<std::int64_t>(static_cast<std::uint64_t>(indices[i + lead]) *
+                                                              static_cast<std::uint64_t>(step)));
   }
 };
 
@@ -79,6 +85,7 @@ struct offset_runs {
   std::int64_t step;
 
   VKX_INLINE const std::byte* operator[](std::int64_t i) const { return first + offsets[i] * step; }
+  VKX_INLINE void read_ahead(std::int64_t /*i*/, std::int64_t /*within*/) const {}
 };
 
 /// A run of up to twice `Move` bytes takes two moves of that size, which may overlap.
@@ -90,7 +97,9 @@ VKX_FLAT_OUTLINE void copy_short_runs(std::byte* to, std::int64_t pitch, Runs gi
   const std::int64_t second = bytes - std::int64_t{Move};
   for (std::int64_t i = 0; i < count; ++i, to += pitch) {
     const std::byte* const run = from[i];
+    from.read_ahead(i, 0);
     std::memcpy(to, run, Move);
+    if (Move >= 32) from.read_ahead(i, bytes - 1);
     if (second != 0) std::memcpy(to + second, run + second, Move);
   }
 }
@@ -104,7 +113,12 @@ void copy_runs(block_layout to, const Runs& from, std::int64_t count, std::int64
       copy_short_runs<size>(to.first, to.row_step, from, count, bytes);
     });
   }
-  for (std::int64_t i = 0; i < count; ++i) std::memcpy(to.at(i, 0), from[i], length);
+  if (length <= 64) return copy_short_runs<32>(to.first, to.row_step, from, count, bytes);
+  for (std::int64_t i = 0; i < count; ++i) {
+    for (std::int64_t at = 0; at < std::min<std::int64_t>(bytes, 4 * cache_line); at += cache_line)
+      from.read_ahead(i, at);
+    std::memcpy(to.at(i, 0), from[i], length);
+  }
 }
 
 }  // namespace vkx::detail

@@ -42,7 +42,8 @@ inline constexpr std::int64_t gathered_run = 256;
 class gathered_input {
  public:
   gathered_input(const walk& plan, const walk::operand& input)
-      : input_(input),
+      : extents_(plan.extents),
+        input_(input),
         gathers_(gathers_of(*input.elements)),
         indices_(&plan.operands[input.first_gather]),
         down_(plan.rank() - 2),
@@ -154,12 +155,15 @@ class gathered_input {
     if (gathers_.size() > 1 || path.wraps() || input_.strides[axis] != 0 || indices_->strides[axis] != 1)
       return false;
     const std::int64_t bytes = input_.elements->element_bytes();
+    // Memory takes about as long to answer as 4 KiB of runs take to copy.
+    const std::int64_t lead =
+        std::min({extents_[axis] - index[axis] - count, 4096 / run_bytes + 1, std::int64_t{64}});
     bool is_done = false;
     with_indices(path, [&]<class Index>(const Index* indices) {
       if constexpr (std::is_signed_v<Index> && sizeof(Index) >= 4) {
         const indexed_runs<Index> runs{input_.elements->memory->host + input_.offset_at(index) * bytes,
-                                       indices + indices_->offset_at(index), path.extent,
-                                       path.stride * bytes};
+                                       indices + indices_->offset_at(index), path.extent, path.stride * bytes,
+                                       lead};
         copy_runs(to, runs, count, run_bytes);
         is_done = true;
       }
@@ -167,6 +171,7 @@ class gathered_input {
     return is_done;
   }
 
+  const shape& extents_;
   const walk::operand& input_;
   array_ref<const gather_term> gathers_;
   const walk::operand* indices_;
