@@ -70,7 +70,7 @@ struct panel_kernel {
       std::byte* const result = work.result + row * work.result_step;
       VKX_UNROLL
       for (int i = 0; i < strip_rows; ++i) {
-        left[i] = work.left + (row + std::min<std::int64_t>(i, last)) * work.left_row_step;
+        left[i] = opaque_count(work.left + (row + std::min<std::int64_t>(i, last)) * work.left_row_step);
         VKX_UNROLL
         for (int j = 0; j < Vectors; ++j) {
           sums[i][j] =
@@ -109,7 +109,7 @@ struct panel_kernel {
         VKX_UNROLL
         for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = math::plus_product(sums[i][j], factor, row[j]);
       }
-      along = static_cast<std::int64_t>(opaque_count(static_cast<std::size_t>(along + work.left_depth_step)));
+      along = opaque_count(along + work.left_depth_step);
     }
   }
 

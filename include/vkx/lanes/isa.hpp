@@ -93,8 +93,9 @@ VKX_INLINE Register opaque(Register x) {
   return x;
 }
 
-/// Hides a loop's counter, or g++ gives each address one of its own, and runs out of registers.
-VKX_INLINE std::size_t opaque_count(std::size_t count) {
+/// Hides a loop's counter or pointer, or g++ finds its own way to each address, and runs out of registers.
+template <class Count>
+VKX_INLINE Count opaque_count(Count count) {
 #ifdef __GNUC__
   asm("" : "+r"(count));
 #endif

@@ -94,8 +94,7 @@ class row_packer {
     for (std::size_t row = 0; row < rows; ++row, to += pitch) {
       const std::byte* const source = from + offsets[row];
       const std::byte* const later = from + offsets[std::min(row + rows_ahead, rows - 1)];
-      for (std::int64_t at = 0; at < bytes - Move;
-           at = static_cast<std::int64_t>(opaque_count(static_cast<std::size_t>(at + Move)))) {
+      for (std::int64_t at = 0; at < bytes - Move; at = opaque_count(at + Move)) {
         prefetch(later, at);
         std::memcpy(to + at, source + at, Move);
       }
