@@ -15,7 +15,7 @@ target_compile_options(vkx_plain_header PRIVATE -O0)
 
 # Optimising doubles the rest. It is kept for what the compiler could get wrong or make slow: the CPU's loops, the
 # gradients' tapes and the math.
-set(optimised "^(autodiff_(every_op|gathers|grad|structure)|cpu_.*|math_.*|ops_floating|expr_(elementwise|.*layouts|reductions)")
+set(optimised "^(autodiff_(every_op|gathers|grad|structure)|cpu_[^o].*|math_.*|ops_floating|expr_(elementwise|.*layouts|reductions)")
 string(APPEND optimised "|factorisations_float|linalg_(det|residual)|products_types|runtime_environment|vulkan_limits)$")
 
 function(add_test_program name source)

@@ -22,9 +22,16 @@ class joint_domain {
   /// Null if there are only scalars.
   const domain* get() const { return joint_; }
 
-  void add(const char* operation, const joint_domain& next);
+  void add(const char* operation, const joint_domain& next) {
+    if (joint_ == nullptr && !next.own_) {
+      joint_ = next.joint_;
+    } else {
+      join(operation, next);
+    }
+  }
 
  private:
+  void join(const char* operation, const joint_domain& next);
   void widen(const char* operation, const joint_domain& next);
 
   const domain* joint_ = nullptr;
@@ -77,7 +84,7 @@ void append_to(graph_value*& next, std::array<graph_value, Count>&& items) {
 /// Fills `all`, which is empty, with the arguments of the parts.
 template <class Pack, class... Parts>
 void join_packs(Pack& all, const char* operation, Parts&&... parts) {
-  (all.space.add(operation, parts.space), ...);
+  ((parts.input_count > 0 ? all.space.add(operation, parts.space) : void()), ...);
   graph_value* inputs = all.inputs.data();
   scalar_argument* scalars = all.scalars.data();
   shared_function* functions = all.functions.data();

@@ -14,10 +14,10 @@ VKX_DEFINITION joint_domain::joint_domain(const domain& whole, array_ref<const g
   joint_ = own_.get();
 }
 
-VKX_DEFINITION void joint_domain::add(const char* operation, const joint_domain& next) {
+VKX_DEFINITION void joint_domain::join(const char* operation, const joint_domain& next) {
   if (joint_ == nullptr) {
     joint_ = next.joint_;
-    if (next.own_) own_ = next.own_;
+    own_ = next.own_;
   } else if (next.joint_ != nullptr &&
              (next.joint_->device != joint_->device || next.joint_->extents != joint_->extents)) {
     widen(operation, next);

@@ -133,11 +133,14 @@ std::array<graph_value, sizeof...(Chains)> evaluate(const domain& space, const C
 template <class... Chains>
 void assign_chains(const std::array<const view*, sizeof...(Chains)>& targets, const Chains&... sources) {
   refuse_if_differentiated("assign", sources...);
-  check_assignment(targets, std::array{sources.arguments.space.get()...});
+  const std::array spaces{sources.arguments.space.get()...};
   if constexpr (!needs_no_graph<Chains...>) {
-    if (!are_in_memory(sources...)) return compute_into(targets, forget_together(*targets[0], sources...));
+    if (!are_in_memory(sources...)) {
+      check_assignment(targets, spaces);
+      return compute_into(targets, forget_together(*targets[0], sources...));
+    }
   }
-  execute(backend_of(targets[0]->device), direct_launch(sources...).into(targets));
+  execute_assignment(direct_launch(sources...).into(targets), spaces);
 }
 
 }  // namespace vkx::detail

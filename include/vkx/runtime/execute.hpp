@@ -24,6 +24,9 @@ void execute(backend& executor, const launch& work);
 /// Refuses destinations that cannot take a value of each of `sources`, which are null for scalars.
 void check_assignment(array_ref<const view* const> targets, array_ref<const domain* const> sources);
 
+/// That check, and then `execute`.
+void execute_assignment(const launch& work, array_ref<const domain* const> sources);
+
 }  // namespace vkx::detail
 
 #include VKX_DEFINITIONS("vkx/runtime/execute.ipp")

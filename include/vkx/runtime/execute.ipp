@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "vkx/core/overlap.hpp"
+#include "vkx/cpu/one_call.hpp"
 #include "vkx/cpu/operand_blocks.hpp"
 #include "vkx/runtime/execute.hpp"
 #include "vkx/runtime/fallback.hpp"
@@ -50,6 +51,7 @@ VKX_DEFINITION void execute(backend& executor, const launch& work) {
   for (const view* output : work.outputs) {
     const offset_range written = addresses_reached(*output);
     for (const view* input : work.inputs) {
+      if (input == output && work.code != nullptr) continue;
       if (!input->gathers && !(input->memory && addresses_reached(*input).meets(written))) continue;
       if (reads_in_place(*input, *output)) {
         if (work.code == nullptr) return;  // a copy onto itself
@@ -95,6 +97,15 @@ VKX_DEFINITION void check_assignment(array_ref<const view* const> targets,
         fail<value_error>("tie", "destinations ", earlier, " and ", i, " overlap");
     }
   }
+}
+
+VKX_DEFINITION void execute_assignment(const launch& work, array_ref<const domain* const> sources) {
+  bool is_one_shape = true;
+  for (const domain* source : sources)
+    is_one_shape = is_one_shape && source != nullptr && source->extents == work.space.extents;
+  if (is_one_shape && ran_in_one_call(work)) return;
+  check_assignment(work.outputs, sources);
+  execute(backend_of(work.space.device), work);
 }
 
 }  // namespace vkx::detail
