@@ -23,6 +23,7 @@ struct slots {
   std::size_t ops = 0;
   int widest_bytes = 0;
   std::uint64_t folded_inputs = 0;  ///< A bit for each of the first 64 inputs that a reduction made.
+  int latency = 0;                  ///< Of the longest run of ops that wait for each other.
 
   constexpr std::size_t folded_count() const {
     return static_cast<std::size_t>(std::popcount(folded_inputs));
@@ -35,7 +36,8 @@ struct slots {
             a.functions + b.functions,
             a.ops + b.ops,
             std::max(a.widest_bytes, b.widest_bytes),
-            a.folded_inputs | (a.inputs < 64 ? b.folded_inputs << a.inputs : 0)};
+            a.folded_inputs | (a.inputs < 64 ? b.folded_inputs << a.inputs : 0),
+            std::max(a.latency, b.latency)};
   }
 };
 
@@ -114,21 +116,33 @@ VKX_INLINE auto with_values(const Port& port, slots at, const Use& use,
   return use(Formulas::evaluate(port, at + slots_before<I, Formulas...>)...);
 }
 
+/// Whether a CPU loop has computed the formula in a segment before (see `fission.hpp`).
+template <class Formula, class Port>
+concept split_off_by = Port::template has_segment<Formula>;
+
 template <class Op, class... Operands>
 struct op_formula {
   using types = signature<Op, operand_type{dtype_of<typename Operands::value_type>, false}...>;
   using value_type = typename types::result;
-  static constexpr slots uses = ((slots{.ops = 1} + width_of<value_type>)+... + Operands::uses);
+  using operands = type_list<Operands...>;
+  static constexpr slots before_operands{};
+  static constexpr int operand_latency = (Operands::uses + ...).latency;
+  static constexpr slots uses =
+      ((slots{.ops = 1, .latency = operand_latency + Op::latency} + width_of<value_type>)+... +
+       Operands::uses);
 
   static constexpr void name_ops(const char**& next) {
     (Operands::name_ops(next), ...);
     *next++ = Op::name;
   }
 
-  template <class Port>
+  /// `IsSegment` is for the segment that computes it.
+  template <bool IsSegment = false, class Port>
   VKX_INLINE static auto evaluate(const Port& port, slots at) {
     if constexpr (hoisted_by<op_formula, Port>) {
       return port.template hoisted<op_formula>(at);
+    } else if constexpr (!IsSegment && split_off_by<op_formula, Port>) {
+      return port.template segment_value<op_formula>(at);
     } else {
       const auto apply = [](const auto&... x) VKX_INLINE_LAMBDA {
         return lane_algebra<typename Port::family>::template apply<Op>(x...);
@@ -150,7 +164,12 @@ struct map_formula {
 
   using value_type = typename result<trace_family>::value_type;
   static constexpr slots own{.functions = 1, .ops = 1};
-  static constexpr slots uses = ((own + width_of<value_type>)+... + Operands::uses);
+  using operands = type_list<Operands...>;
+  static constexpr slots before_operands = own;
+  static constexpr int operand_latency = (Operands::uses + ...).latency;
+  // What is inside is unknown, but a lambda is seldom trivial.
+  static constexpr slots uses =
+      ((own + slots{.latency = operand_latency + 16} + width_of<value_type>)+... + Operands::uses);
 
   static constexpr void name_ops(const char**& next) {
     (Operands::name_ops(next), ...);
@@ -162,16 +181,22 @@ struct map_formula {
     return *static_cast<const Function*>(port.function(at.functions));
   }
 
-  template <class Port>
+  template <bool IsSegment = false, class Port>
   VKX_INLINE static auto evaluate(const Port& port, slots at) {
-    const auto call = [&](auto... x) VKX_INLINE_LAMBDA { return function(port, at)(std::move(x)...); };
-    return with_values<Operands...>(port, at + own, call, std::index_sequence_for<Operands...>{});
+    if constexpr (!IsSegment && split_off_by<map_formula, Port>) {
+      return port.template segment_value<map_formula>(at);
+    } else {
+      const auto call = [&](auto... x) VKX_INLINE_LAMBDA { return function(port, at)(std::move(x)...); };
+      return with_values<Operands...>(port, at + own, call, std::index_sequence_for<Operands...>{});
+    }
   }
 };
 
 /// A kernel body that stores each formula in its own output.
 template <class... Formulas>
 struct store_each {
+  using operands = type_list<Formulas...>;
+  static constexpr slots before_operands{};
   static constexpr slots uses = (Formulas::uses + ...);
   static constexpr std::size_t output_count = sizeof...(Formulas);
   static constexpr std::array<dtype, output_count> output_types{dtype_of<typename Formulas::value_type>...};

@@ -3,8 +3,7 @@
 
 #include <array>
 
-#include "vkx/chain/formula.hpp"
-#include "vkx/cpu/loop.hpp"
+#include "vkx/chain/fission.hpp"
 
 namespace vkx::detail {
 
@@ -25,7 +24,7 @@ inline namespace VKX_ISA {
 
 template <class Body>
 inline constexpr kernel cpu_kernel_for{loop_port<Body>::family::width,
-                                       cpu_loop<Body>,
+                                       cpu_loop<Body, port_for<Body>>,
                                        nullptr,
                                        invariant_inputs_of<Body>,
                                        Body::uses.widest_bytes,
@@ -33,9 +32,13 @@ inline constexpr kernel cpu_kernel_for{loop_port<Body>::family::width,
                                        op_names_of<Body>};
 
 template <class Body>
-inline constexpr kernel kernel_for{
-    loop_port<Body>::family::width, cpu_loop<Body>,     trace_body<Body>, invariant_inputs_of<Body>,
-    Body::uses.widest_bytes,        Body::output_types, op_names_of<Body>};
+inline constexpr kernel kernel_for{loop_port<Body>::family::width,
+                                   cpu_loop<Body, port_for<Body>>,
+                                   trace_body<Body>,
+                                   invariant_inputs_of<Body>,
+                                   Body::uses.widest_bytes,
+                                   Body::output_types,
+                                   op_names_of<Body>};
 
 template <class Formula>
 inline constexpr const kernel& kernel_of = kernel_for<store_each<Formula>>;

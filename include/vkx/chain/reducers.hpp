@@ -53,7 +53,8 @@ template <class Op, class Formula>
 VKX_FLATTEN void partial_fold_loop(const loop_arguments& arguments) {
   using T = typename Formula::value_type;
   using family = typename loop_port<store_each<Formula>>::family;
-  port_for<store_each<Formula>> port(arguments);
+  typename port_for<store_each<Formula>>::room memory;
+  port_for<store_each<Formula>> port(arguments, memory);
   const auto count = static_cast<std::size_t>(arguments.count);
   std::byte* results = arguments.outputs[0];
   for (std::int64_t rows = arguments.rows;;
@@ -61,6 +62,7 @@ VKX_FLATTEN void partial_fold_loop(const loop_arguments& arguments) {
     for (std::int64_t written = 0; port.index < count; written += family::width) {
       auto total = in_memory<T, family>::repeat(identity_of<Op, T>);
       const std::size_t end = std::min(count, port.index + std::size_t{vectors_per_partial * family::width});
+      port.run_segments(end);
       do {
         port.read_ahead();
         total = Op::formula(total, Formula::evaluate(port, {}).lanes);

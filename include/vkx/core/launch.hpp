@@ -46,7 +46,8 @@ struct loop_arguments {
   const std::int64_t* row_steps;  ///< and the bytes between them in each output, then in each input.
   const early_read* early_reads;  ///< Null, or `most_early_reads` of them.
   bool stream;                    ///< Write past the cache. Every output's runs must start on cache lines.
-  /// Each of the kernel's `invariant_inputs` is one value along a run, and has just a vector of it.
+  /// Each of the kernel's `invariant_inputs` is one value along a run. Those of the runs lie side by side,
+  /// with room for a vector after the last.
   bool has_invariants;
   const fusion* stages = nullptr;  ///< The kernel's own.
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <new>
 
@@ -41,9 +42,13 @@ class block_runner {
       }
       made->copies = joins_rows_ ? 0 : copies_for_a_row(work, plan, i);
       if (made->copies > 0) dense_.set_invariant(i, made->copies);
-      const auto bytes = limit.rows * pitch(made->copies > 0 ? made->copies : limit.columns,
-                                            plan.operands[i].elements->element_bytes());
-      made->first = memory_.take<std::byte>(static_cast<std::size_t>(bytes));
+      made->twin = earlier_twin(i);
+      if (made->twin != nullptr) continue;
+      const std::int64_t rows = limit.rows + (made->copies == 1 ? work.code->width : 0);
+      const auto bytes = static_cast<std::size_t>(
+          rows * pitch(*made, limit.columns, plan.operands[i].elements->element_bytes()));
+      made->first = memory_.take<std::byte>(bytes);
+      if (made->copies == 1) std::memset(made->first, 0, bytes);
     }
   }
 
@@ -58,7 +63,7 @@ class block_runner {
     bool hoists = work.code->may_be_invariant(operand - outputs);
     for (std::size_t i = 0; hoists && i < work.inputs.size(); ++i)
       hoists = !work.code->may_be_invariant(i) || is_level(i);
-    if (hoists) return work.code->width;
+    if (hoists) return 1;
     return plan.extents[plan.rank() - 1] > dense_runner::repeats ? dense_runner::repeats : 0;
   }
 
@@ -108,8 +113,19 @@ class block_runner {
     std::int64_t offset = std::numeric_limits<std::int64_t>::min();
     std::int64_t rows = 0;
     std::int64_t columns = 0;
-    std::int64_t copies = 0;  // of one value, if those stand for a row
+    std::int64_t copies = 0;     // of one value, if those stand for a row
+    const tile* twin = nullptr;  // that of an earlier input with the same elements, which serves both
   };
+
+  const tile* earlier_twin(std::size_t operand) const {
+    const view& own = *plan_.operands[operand].elements;
+    for (std::size_t i = outputs_; i < operand; ++i) {
+      const view& other = *plan_.operands[i].elements;
+      if ((&other == &own || has_same_elements(other, own)) && tiles_[i].copies == tiles_[operand].copies)
+        return tiles_ + i;
+    }
+    return nullptr;
+  }
 
   static bool has_dense_strides(const walk& plan, const walk::operand& operand, bool joins_rows) {
     const int last = plan.rank() - 1;
@@ -118,8 +134,9 @@ class block_runner {
   }
 
   /// Rows a power of two apart would compete for the same few places in the cache.
-  std::int64_t pitch(std::int64_t columns, int bytes) const {
-    return columns * bytes + (joins_rows_ ? 0 : std::int64_t{cache_line});
+  std::int64_t pitch(const tile& own, std::int64_t columns, int bytes) const {
+    if (own.copies == 1) return bytes;
+    return (own.copies > 0 ? own.copies : columns) * bytes + (joins_rows_ ? 0 : std::int64_t{cache_line});
   }
 
   void point_at(std::int64_t row) {
@@ -132,9 +149,13 @@ class block_runner {
   void prepare(std::size_t i, const block_place& block) {
     const walk::operand& operand = plan_.operands[i];
     tile& own = tiles_[i];
+    if (own.twin != nullptr) {
+      own.dense = own.twin->dense;
+      return;
+    }
     const std::int64_t columns = own.copies > 0 ? own.copies : block.columns;
     const int bytes = operand.elements->element_bytes();
-    const block_layout packed{own.first, pitch(columns, bytes), bytes};
+    const block_layout packed{own.first, pitch(own, columns, bytes), bytes};
     if (const gather_list* const gathers = operand.elements->gathers.get()) {
       own.dense = gathers->on_cpu->read(plan_, operand, block, packed,
                                         has_dense_strides(plan_, operand, joins_rows_));

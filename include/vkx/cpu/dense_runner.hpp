@@ -32,8 +32,8 @@ class dense_runner {
     if (stream_) host_family<4>::finish_streaming();
   }
 
-  /// Says that an input is one value, of which its pointer has that many copies: `repeats`, or just a
-  /// vector's worth if the kernel is to hoist all its `invariant_inputs`.
+  /// Says that an input is one value, of which its pointer has that many copies: `repeats`, or just one
+  /// if the kernel is to hoist all its `invariant_inputs`.
   void set_invariant(std::size_t operand, std::int64_t copies) {
     steps_[operand] = 0;
     if (copies == repeats) longest_call_ = repeats;

@@ -28,7 +28,14 @@ class loop_port {
  public:
   using family = host_family<Body::uses.widest_bytes>;
 
-  VKX_INLINE explicit loop_port(const loop_arguments& arguments)
+  /// For values that a port keeps in memory. They are apart from it, so that its own members can stay in
+  /// registers.
+  struct room {};
+  // A port with segments (`chain/fission.hpp`) replaces these two.
+  static constexpr std::size_t longest_turn = max_elements;
+  VKX_INLINE void run_segments(std::size_t /*end*/) {}
+
+  VKX_INLINE loop_port(const loop_arguments& arguments, room /*unused*/)
       : early_reads_(arguments.early_reads), stream_(arguments.stream) {
     copy_in(outputs_, arguments.outputs);
     copy_in(inputs_, arguments.inputs);
@@ -117,43 +124,74 @@ class loop_port {
   bool stream_;
 };
 
-/// One that computes a loop-invariant formula once a run, such as a row's deviation in a layer norm.
+/// One that computes a formula of values that are constant along each run, such as a row's deviation in a
+/// layer norm, for a vector's worth of runs at once.
 template <class Body>
 class hoisting_port : public loop_port<Body> {
  public:
+  using family = typename loop_port<Body>::family;
   static constexpr bool hoists = true;
 
-  VKX_INLINE explicit hoisting_port(const loop_arguments& arguments)
-      : loop_port<Body>(arguments), last_fresh_(arguments.has_invariants ? 0 : ~std::size_t{0}) {}
+  using widest_value = std::array<lane<double, family>, 2>;
+  struct room {
+    std::array<widest_value, Body::uses.inputs> hoisted;
+  };
+
+  VKX_INLINE hoisting_port(const loop_arguments& arguments, room& memory)
+      : loop_port<Body>(arguments, {}),
+        has_invariants_(arguments.has_invariants),
+        hoisted_(memory.hoisted.data()) {}
+
+  VKX_INLINE void next_row(const std::int64_t* steps) {
+    loop_port<Body>::next_row(steps);
+    lane_ = (lane_ + 1) % family::width;
+  }
 
   template <class Formula>
   VKX_INLINE auto hoisted(const auto& at) const {
     const loop_port<Body>& plain = *this;
     using value = decltype(Formula::evaluate(plain, at));
     void* const place = &hoisted_[at.inputs];
-    if (this->index <= last_fresh_) new (place) value(Formula::evaluate(plain, at));
-    return *std::launder(static_cast<const value*>(place));
+    if (!has_invariants_ || (this->index | lane_) == 0) new (place) value(Formula::evaluate(plain, at));
+    const value& all = *std::launder(static_cast<const value*>(place));
+    if (!has_invariants_) return all;
+    return value(spread(all.lanes));
   }
 
  private:
-  using widest_value = std::array<lane<double, typename loop_port<Body>::family>, 2>;
+  template <class V>
+  VKX_INLINE V spread(const V& x) const {
+    if constexpr (lanes<V>) {
+      return family::spread(x, lane_);
+    } else {
+      const auto& [first, second] = x;
+      return {spread(first), spread(second)};
+    }
+  }
 
-  std::size_t last_fresh_;
-  mutable std::array<widest_value, Body::uses.inputs> hoisted_;
+  bool has_invariants_;
+  std::size_t lane_ = 0;
+  widest_value* hoisted_;
 };
 
 template <class Body>
-using port_for = std::conditional_t<invariant_inputs_of<Body> != 0, hoisting_port<Body>, loop_port<Body>>;
+using unsplit_port = std::conditional_t<invariant_inputs_of<Body> != 0, hoisting_port<Body>, loop_port<Body>>;
 
-template <class Body>
+template <class Body, class Port>
 VKX_FLATTEN void cpu_loop(const loop_arguments& arguments) {
-  port_for<Body> port(arguments);
+  typename Port::room memory;
+  Port port(arguments, memory);
   const auto count = static_cast<std::size_t>(arguments.count);
   for (std::int64_t rows = arguments.rows;; port.next_row(arguments.row_steps)) {
-    do {  // with a test first, g++ merges the two loops, and leaves the scalars' broadcasts inside
-      port.read_ahead();
-      Body::run(port);
-    } while (port.advance(count));
+    do {  // with a test first, g++ merges the loops, and leaves the scalars' broadcasts inside
+      const std::size_t end =
+          Port::longest_turn < max_elements ? std::min(count, port.index + Port::longest_turn) : count;
+      port.run_segments(end);
+      do {
+        port.read_ahead();
+        Body::run(port);
+      } while (port.advance(end));
+    } while (port.index < count);
     if (--rows == 0) return;
   }
 }

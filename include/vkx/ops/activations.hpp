@@ -24,6 +24,7 @@ struct relu6_op : basic_op<takes::integers | takes::floats> {
 
 struct leaky_relu_op : floating_op<takes::ordered> {
   static constexpr auto name = "leaky_relu";
+  static constexpr int latency = 2;
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x, const auto& slope) { return math::leaky_relu(x, slope); }
   VKX_INLINE static auto slopes(const auto& x, const auto& leak, const auto& /*y*/) {
@@ -75,6 +76,7 @@ struct gelu_tanh_op : floating_op<takes::ordered> {
 
 struct hardswish_op : floating_op<takes::ordered> {
   static constexpr auto name = "hardswish";
+  static constexpr int latency = 4;
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::hardswish(x); }
   VKX_INLINE static auto slopes(const auto& x, const auto& /*y*/) {

@@ -39,6 +39,7 @@ struct multiply_op : basic_op<takes::all> {
 
 struct divide_op : counting_op<takes::all> {
   static constexpr auto name = "operator/";
+  static constexpr int latency = 4;
   static constexpr bool keeps_zero = true;
   static constexpr bool is_linear(unsigned moving) { return moving == 0b01; }
   VKX_INLINE static auto formula(const auto& a, const auto& b) { return math::divide(a, b); }

@@ -53,6 +53,7 @@ struct signbit_op : predicate_op<takes::ordered> {
 
 struct copysign_op : floating_op<takes::ordered> {
   static constexpr auto name = "copysign";
+  static constexpr int latency = 1;
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& magnitude, const auto& sign) {
     return math::copysign(magnitude, sign);

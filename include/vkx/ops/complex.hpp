@@ -91,6 +91,7 @@ struct conj_op : basic_op<takes::all> {
 
 struct make_complex_op : floating_op<takes::ordered> {
   static constexpr auto name = "make_complex";
+  static constexpr int latency = 1;
   static constexpr dtype result_dtype(dtype part) { return *promote(part, dtype::complex64); }
   template <real_lanes V>
   VKX_INLINE static math::complex<V> formula(const V& re, const V& im) {

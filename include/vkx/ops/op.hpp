@@ -47,6 +47,8 @@ struct basic_op {
   static constexpr bool keeps_second_zero = false;
   /// Whether two operands of 0 do.
   static constexpr bool keeps_joint_zero = false;
+  /// Roughly how long its result takes to come, in additions. It decides only how the CPU's loop is cut.
+  static constexpr int latency = 1;
   /// Whether no slope depends on the operands that have a bit in `moving`.
   static constexpr bool is_linear(unsigned /*moving*/) { return false; }
 
@@ -63,6 +65,7 @@ constexpr dtype floating_dtype(dtype type) {
 /// An op that turns integers into floats first.
 template <unsigned Kinds>
 struct floating_op : basic_op<Kinds> {
+  static constexpr int latency = 16;
   static constexpr dtype operand_dtype(dtype common) { return floating_dtype(common); }
 };
 

@@ -15,6 +15,7 @@ namespace detail {
 
 struct sqrt_op : floating_op<takes::all> {
   static constexpr auto name = "sqrt";
+  static constexpr int latency = 4;
   static constexpr bool keeps_zero = true;
   VKX_INLINE static auto formula(const auto& x) { return math::sqrt(x); }
   VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return reciprocal(y + y); }
@@ -22,6 +23,7 @@ struct sqrt_op : floating_op<takes::all> {
 
 struct rsqrt_op : floating_op<takes::ordered> {
   static constexpr auto name = "rsqrt";
+  static constexpr int latency = 7;
   VKX_INLINE static auto formula(const auto& x) { return math::rsqrt(x); }
   VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return -0.5 * y * y * y; }
 };
@@ -65,6 +67,7 @@ struct power_slope_op : basic_op<takes::floats | takes::complexes> {
 
 struct pow_op : basic_op<takes::numbers> {
   static constexpr auto name = "pow";
+  static constexpr int latency = 32;
   static constexpr bool keeps_zero = true;
   static constexpr bool needs_positive_second = true;  // to keep zero
   VKX_INLINE static auto formula(const auto& x, const auto& y) { return math::pow(x, y); }

@@ -74,6 +74,7 @@ struct finite_or_zero_op : basic_op<takes::floats> {
 /// e^x times a constant, which the division by the weights' sum removes.
 struct softmax_weight_op : basic_op<takes::floats> {
   static constexpr auto name = "softmax";
+  static constexpr int latency = 16;
   VKX_INLINE static auto formula(const auto& x) { return math::raised_exp(x); }
   VKX_INLINE static auto slopes(const auto& /*x*/, const auto& y) { return y; }
 };
