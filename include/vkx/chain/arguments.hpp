@@ -76,6 +76,13 @@ void append_to(T*& next, const std::array<T, Count>& items) {
   for (std::size_t i = 0; i != Count; ++i) *next++ = items[i];
 }
 
+/// A word at a time, as they were written: a load that spans several recent stores waits for them all.
+template <std::size_t Count>
+void append_to(scalar_argument*& next, const std::array<scalar_argument, Count>& items) {
+  for (const auto& [words, word_count, identity] : items)
+    *next++ = {{words[0], words[1], words[2], words[3]}, word_count, identity};
+}
+
 template <std::size_t Count>
 void append_to(graph_value*& next, std::array<graph_value, Count>&& items) {
   for (std::size_t i = 0; i != Count; ++i) next++->swap(items[i]);

@@ -38,16 +38,17 @@ inline bool ran_in_one_call(const launch& work) {
     return false;
 
   const std::size_t outputs = work.outputs.size();
+  std::array<const view*, most_operands> views;
   std::array<std::byte*, most_operands> firsts;
   std::array<std::byte*, most_operands> ends;
   bool is_in_place = false;
   for (std::size_t i = 0; i < work.operand_count(); ++i) {
     const view& own = work.operand(i);
-    const auto same = static_cast<std::size_t>(std::find(work.outputs.begin(), work.outputs.end(), &own) -
-                                               work.outputs.begin());
-    if (i >= outputs && same < outputs) {
+    std::size_t same = 0;
+    for (views[i] = &own; views[same] != &own;) ++same;
+    if (i >= outputs && same < i) {
       firsts[i] = firsts[same];
-      is_in_place = true;
+      is_in_place = is_in_place || same < outputs;
       continue;
     }
     if (!lies_alike(own, model) || (i < outputs && own.memory->read_only)) return false;
