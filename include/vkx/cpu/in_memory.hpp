@@ -26,6 +26,17 @@ struct in_memory {
     }
   }
 
+  /// For a value with many uses. Tuned for some processors, g++ would load it again for each.
+  VKX_INLINE static V load_once(const void* first, std::int64_t index) {
+    const V x = load(first, index);
+    if constexpr (paired_element<T>) {
+      const auto& [first_part, second_part] = x;
+      return {Family::held(first_part), Family::held(second_part)};
+    } else {
+      return Family::held(x);
+    }
+  }
+
   /// Each lane reads `Count` elements in a row.
   template <std::size_t Count>
   VKX_INLINE static std::array<V, Count> load_records(const std::byte* first) {

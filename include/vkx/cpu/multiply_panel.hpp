@@ -102,7 +102,7 @@ struct panel_kernel {
     for (std::int64_t steps = work.depth; steps > 0; --steps, right += work.right_step) {
       std::array<V, Vectors> row;
       VKX_UNROLL
-      for (std::size_t j = 0; j < Vectors; ++j) row[j] = memory::load(right, columns[j]);
+      for (std::size_t j = 0; j < Vectors; ++j) row[j] = memory::load_once(right, columns[j]);
       VKX_UNROLL
       for (int i = 0; i < strip_rows; ++i) {
         const V factor = memory::repeat(*reinterpret_cast<const T*>(left[i] + along));

@@ -96,6 +96,14 @@ struct simd_family : host_traits {
     return result;
   }
 
+  /// The same value, which the compiler must then have in registers.
+  template <lanes V>
+  VKX_INLINE static V held(V x) {
+    VKX_UNROLL
+    for (auto& each : x.raw) each = opaque(each);
+    return x;
+  }
+
   /// One lane of `x`, in all of them.
   template <lanes V>
   VKX_INLINE static V spread(const V& x, std::size_t which) {

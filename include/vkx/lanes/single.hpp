@@ -43,6 +43,11 @@ struct single_family : host_traits {
   VKX_INLINE static bool any(const mask_lanes auto& mask) { return mask.raw; }
 
   template <lanes V>
+  VKX_INLINE static V held(const V& x) {
+    return x;
+  }
+
+  template <lanes V>
   VKX_INLINE static V spread(const V& x, std::size_t /*which*/) {
     return x;
   }

@@ -17,8 +17,8 @@ namespace vkx::detail {
 /// How a product is cut. Only the depth of a block changes any bit of the result.
 struct product_blocks {
   static constexpr std::int64_t depth_bytes = 2048;
-  static constexpr std::int64_t block_bytes = 512 << 10;
-  static constexpr std::int64_t strip_bytes = 8 << 10;  // of a block, for each strip that uses it
+  static constexpr std::int64_t block_bytes = 256 << 10;  // the second-level cache may have only twice that
+  static constexpr std::int64_t strip_bytes = 8 << 10;    // of a block, for each strip that uses it
 
   const product_task& task;
   const launch& finish;
