@@ -22,6 +22,7 @@ struct slots {
   std::size_t functions = 0;
   std::size_t ops = 0;
   int widest_bytes = 0;
+  int widest_lane = 0;              ///< In bytes too. The parts of a complex number have a lane each.
   std::uint64_t folded_inputs = 0;  ///< A bit for each of the first 64 inputs that a reduction made.
   int latency = 0;                  ///< Of the longest run of ops that wait for each other.
 
@@ -36,13 +37,15 @@ struct slots {
             a.functions + b.functions,
             a.ops + b.ops,
             std::max(a.widest_bytes, b.widest_bytes),
+            std::max(a.widest_lane, b.widest_lane),
             a.folded_inputs | (a.inputs < 64 ? b.folded_inputs << a.inputs : 0),
             std::max(a.latency, b.latency)};
   }
 };
 
 template <class T>
-inline constexpr slots width_of{.widest_bytes = facts(dtype_of<T>).bytes};
+inline constexpr slots width_of{.widest_bytes = facts(dtype_of<T>).bytes,
+                                .widest_lane = facts(dtype_of<T>).bytes / (complex_element<T> ? 2 : 1)};
 
 /// The arguments of the first `Count` formulas.
 template <std::size_t Count, class... Formulas>

@@ -26,7 +26,7 @@ inline constexpr std::uint64_t invariant_inputs_of =
 template <class Body>
 class loop_port {
  public:
-  using family = host_family<Body::uses.widest_bytes>;
+  using family = host_family<Body::uses.widest_lane>;
 
   /// For values that a port keeps in memory. They are apart from it, so that its own members can stay in
   /// registers.

@@ -291,7 +291,7 @@ struct simd_family : host_traits {
   }
 };
 
-/// The lanes for a kernel whose widest element has that size. Two registers a value give the processor
+/// The lanes for a kernel whose widest lane has that size. Two registers a value give the processor
 /// two independent chains to overlap; more would spill.
 template <int ElementBytes>
 using host_family = simd_family<2 * VKX_REGISTER_BYTES / (ElementBytes <= 4 ? 4 : 8)>;
