@@ -55,8 +55,9 @@ endforeach()
 target_link_libraries(factorisations_lapack PRIVATE vkx::lapack)
 
 # Not vkx::npz and its like, which would link all of shaderc again. tests/packaging uses those.
-target_link_libraries(exchange_npz PRIVATE ${VKX_NPZ_LIBRARY})
-target_link_libraries(exchange_lying_files PRIVATE ${VKX_NPZ_LIBRARY})
+foreach(name IN ITEMS exchange_npz exchange_lying_files exchange_streaming)
+  target_link_libraries(${name} PRIVATE ${VKX_NPZ_LIBRARY})
+endforeach()
 add_executable(exchange_convert EXCLUDE_FROM_ALL exchange/convert.cpp)
 target_link_libraries(exchange_convert PRIVATE vkx::compiled vkx::npz vkx::safetensors)
 target_compile_options(exchange_convert PRIVATE -O0)
@@ -68,7 +69,7 @@ target_link_libraries(linalg_residual PRIVATE Eigen3::Eigen)
 
 # The same programs again, as a discrete GPU would run them. tools/check-drivers runs them all as a minimal one.
 foreach(name IN ITEMS codegen_passes codegen_rows products_matmul expr_tensor expr_assign expr_layouts expr_indexing sparse_tensor runtime_threads io_npy
-    vulkan_limits vulkan_ordering)
+    exchange_streaming vulkan_limits vulkan_ordering)
   add_test(NAME ${name}_staging COMMAND ${name})
   set_tests_properties(${name}_staging PROPERTIES ENVIRONMENT "VKX_TEST_MODE=staging;VKX_TEST_WITHOUT_CPU=1")
 endforeach()

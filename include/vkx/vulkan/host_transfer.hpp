@@ -21,6 +21,9 @@ array_ref<Byte> chunk_of(array_ref<Byte> bytes, std::size_t start) {
 /// `to` must be unused so far, so this need not wait for earlier work, on the host or on the device.
 VKX_COLD void upload(engine& gpu, lease& to, std::size_t offset, array_ref<const std::byte> bytes) {
   if (to.place.is_mapped()) return to.place.block->write(to.place.offset + offset, bytes);
+  // Whoever uploads a part at a time does so to spare the host's memory, so staged parts must not pile up.
+  if (offset > 0 && offset % chunk_bytes < bytes.size())
+    gpu.step([&](device_lock& lock) { gpu.queue.wait_for(lock, to.used.write_batch); });
   for (std::size_t done = 0; done < bytes.size(); done += chunk_bytes) {
     const auto chunk = chunk_of(bytes, done);
     std::optional<lease> stage;
