@@ -1,4 +1,4 @@
-"""The Conan recipe. The package holds vkx's own CMake files, which look for Vulkan and the optional libraries."""
+"""The Conan recipe. The package holds vkx's own CMake files, which look for the libraries that it needs."""
 import re
 from pathlib import Path
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Hands NumPy's arrays to the extension in tensor_tools.cpp, and takes its tensors back. Nothing is copied."""
+"""Hands NumPy's arrays to the extension in tensor_tools.cpp, and takes its tensors back, with no copy."""
 import gc
 import weakref
 from typing import Any

@@ -10,7 +10,7 @@ namespace vkx {
 /// The elements live on until the consumer has called the deleter.
 template <expression E>
 [[nodiscard]] DLManagedTensor* to_dlpack(const E& source) {
-  const tensor<value_type_t<E>> values = source;
+  const tensor<value_type_t<E>>& values = source;
   if (elements_of(values).memory->read_only)
     detail::fail<value_error>("to_dlpack",
                               "the tensor is read-only, which a DLManagedTensor cannot say: clone() it, or "
@@ -31,7 +31,7 @@ tensor<T> from_dlpack(DLManagedTensor* managed) {
 /// DLPack 1's form, which says whether the elements may be written.
 template <expression E>
 [[nodiscard]] DLManagedTensorVersioned* to_dlpack_versioned(const E& source) {
-  const tensor<value_type_t<E>> values = source;
+  const tensor<value_type_t<E>>& values = source;
   auto* const managed = detail::exported<DLManagedTensorVersioned>(elements_of(values));
   managed->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
   managed->flags = elements_of(values).memory->read_only ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;

@@ -40,6 +40,7 @@ int main(int count, char** words) try {
         to, from.extension() == ".npz" ? all_of(vkx::npz_file(from), types)
                                        : all_of(vkx::safetensors_file(from), types));
   }
+  return 0;
 } catch (const vkx::io_error& problem) {
   std::cerr << problem.what() << '\n';
   return 1;

@@ -16,7 +16,7 @@ TEST_CASE("a lying archive is refused before anything large is allocated") {
   };
   CHECK_REFUSES(open(R"({"w":{"dtype":"F32","shape":[1000000000],"data_offsets":[0,4000000000]}})"),
                 vkx::io_error, "needs 4000000000 bytes, but 0 remain");
-  const std::string deep(90'000'000, '[');
+  const std::string deep(90'000'000, '[');  // NOLINT(bugprone-string-constructor)
   CHECK_REFUSES(open(R"({"w":{"shape":)" + deep), vkx::io_error, "far too long");
   CHECK_REFUSES(open(R"({"__metadata__":{"a":)" + deep), vkx::io_error, "must map strings to strings");
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""with_python.py CONVERT [large]: NumPy and safetensors write files, vkx copies them, and they read the copies."""
+"""with_python.py CONVERT [large]: NumPy and safetensors write files, and read vkx's copies of them."""
 import io
 import os
 import struct
@@ -38,7 +38,8 @@ def check(copies, arrays):
 
 
 def check_npz():
-    arrays = sample(TYPES + ["complex128", ">f8", ">u2"]) | {"columns": np.asfortranarray(random.random((3, 5)))}
+    arrays = sample(TYPES + ["complex128", ">f8", ">u2"])
+    arrays["columns"] = np.asfortranarray(random.random((3, 5)))
     for save in np.savez, np.savez_compressed:
         save("in.npz", **arrays)
         for option in [], ["compressed"]:
@@ -59,7 +60,8 @@ def check_safetensors():
     convert("in.safetensors", "out.npz")
     check(np.load("out.npz"), arrays | {"bfloat16": arrays["bfloat16"].astype(np.float32)})
     convert("out.npz", "out.safetensors")
-    assert safetensors.numpy.load_file("out.safetensors")["bfloat16"].tobytes() == arrays["bfloat16"].tobytes()
+    copied = safetensors.numpy.load_file("out.safetensors")
+    assert copied["bfloat16"].tobytes() == arrays["bfloat16"].tobytes()
 
 
 def check_bomb():

@@ -39,6 +39,9 @@ endif()
 add_executable(candidate ${root}tools/accuracy/candidate.cpp ${root}tools/accuracy/wide_kernels.cpp)
 set_source_files_properties(${root}tools/accuracy/wide_kernels.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(candidate PRIVATE library)
+foreach(target IN ITEMS library candidate)  # a prelude may include doctest
+  target_compile_definitions(${target} PRIVATE DOCTEST_CONFIG_DISABLE)
+endforeach()
 add_test(NAME accuracy COMMAND ${JUDGE} values "${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:candidate>")
 set(optimised "^(cpu_(rows|transpose|gather)|expr_layouts|linalg_det|ops_types|products_types)$")
 

@@ -14,4 +14,5 @@ int main(int count, char** words) {
       write_values(file("result"), run({read_values(file("x")), read_values(file("y"))}, vkx::cpu()));
     }
   }
+  return EXIT_SUCCESS;
 }
