@@ -8,9 +8,10 @@ namespace {
 constexpr int threads = 8;
 
 void on_threads(const std::function<void(int)>& body) {
-  std::vector<std::jthread> running;
+  std::vector<std::thread> running;
   running.reserve(threads);
   for (int i = 0; i < threads; ++i) running.emplace_back(body, i);
+  for (std::thread& each : running) each.join();
 }
 
 /// Uploads, computes, reduces, reads and waits, on tensors of its own and one that all share.

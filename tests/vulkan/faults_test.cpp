@@ -197,15 +197,15 @@ TEST_CASE("threads that wait for a lost device all wake") {
   });
   const vkx::device dev = test::fresh_device();
   std::atomic<int> told = 0;
-  std::vector<std::jthread> threads(8);
-  for (std::jthread& each : threads) {
-    each = std::jthread([&] {
+  std::vector<std::thread> threads(8);
+  for (std::thread& each : threads) {
+    each = std::thread([&] {
       const std::string message = test::message_of<vkx::device_error>([&] {
         for (const auto x = vkx::empty<float>({1 << 20}, dev); true; dev.synchronize()) x.assign(x.clone());
       });
       told += message.find("is lost") != std::string::npos ? 1 : 0;
     });
   }
-  threads.clear();
+  for (std::thread& each : threads) each.join();
   CHECK_EQ(told, 8);
 }

@@ -12,8 +12,14 @@
 namespace vkx {
 namespace detail {
 
+/// In libc++, even a constant `std::vector<bool>` gives proxies.
 template <class Range>
-using range_item_t = std::remove_cvref_t<decltype(*std::begin(std::declval<const Range&>()))>;
+concept range_of_bools = std::same_as<typename Range::value_type, bool>;
+
+template <class Range>
+using range_item_t =
+    std::conditional_t<range_of_bools<Range>, bool,
+                       std::remove_cvref_t<decltype(*std::begin(std::declval<const Range&>()))>>;
 
 template <class Range>
 concept host_range = scalar<range_item_t<Range>> && requires(const Range& values) { std::size(values); };

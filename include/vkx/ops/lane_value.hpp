@@ -55,11 +55,13 @@ struct lane_value : in_place_operators<lane_value<T, Family>> {
     return false;
   }
 
+#ifndef _LIBCPP_VERSION  // whose isnan(double) has the conversion looked at even when it is not chosen
   /// The exception specification is looked at as soon as this is chosen, so its message comes first.
   template <std::same_as<double> Number>
   operator Number() const noexcept(refused_number<Number>::value) {
     return 0;
   }
+#endif
 };
 
 /// `x` as operand `I` of `Op`'s formula.
