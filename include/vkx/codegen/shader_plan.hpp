@@ -201,7 +201,7 @@ class shader_plan {
       append(bytes, bytes_of(fused->stages.data(), fused->stages.size()));
       append(bytes, bytes_of(fused->places.data(), fused->places.size()));
     }
-    for (const auto views : {work.outputs, work.inputs}) {
+    for (const auto& views : {work.outputs, work.inputs}) {
       for (const view* each : views) {
         bytes += static_cast<char>((each->memory ? each->element_bytes() : 0) + (writes_to(*each) ? 32 : 0));
         for (const gather_term& own : gathers_of(*each))

@@ -113,7 +113,7 @@ VKX_OUTLINE walk plan_walk(const shape& extents, array_ref<const view* const> ou
     for (int axis = 0; axis < plan.rank(); ++axis)
       plan.operands.back().strides[axis] = elements.broadcast_stride(axis, plan.rank());
   };
-  for (const auto views : {outputs, inputs}) {
+  for (const auto& views : {outputs, inputs}) {
     for (const view* elements : views) add(*elements);
   }
   for (std::size_t i = 0; i < inputs.size(); ++i) {

@@ -97,7 +97,7 @@ VKX_OUTLINE void run_in_blocks(const launch& work, bool stream) {
 inline void run_elementwise(const launch& work) {
   const std::int64_t size = work.space.size;
   const bool stream = size >= parallel_elements && should_stream(work);
-  for (const auto views : {work.outputs, work.inputs}) {
+  for (const auto& views : {work.outputs, work.inputs}) {
     for (const view* each : views) {
       if (!each->memory || each->size != size || !each->is_dense()) return run_in_blocks(work, stream);
     }

@@ -49,7 +49,7 @@ concept needs_no_graph = ((Chains::inputs::from == origin::tensor) && ...);
 template <class... Chains>
 bool are_in_memory(const Chains&... sources) {
   bool all = true;
-  for (const array_ref<const graph_value> inputs :
+  for (const array_ref<const graph_value>& inputs :
        {array_ref<const graph_value>(sources.arguments.inputs)...}) {
     for (const graph_value& input : inputs) all = all && !input->source;
   }

@@ -23,7 +23,7 @@ inline constexpr std::int64_t least_elements = 1 << 20;  // enough to hide the c
 /// Whether slabs are runs of memory too, rather than thin slices across it.
 inline bool has_plain_rows(const launch& work) {
   const int rank = rank_of(work.space.extents);
-  for (const auto views : {work.outputs, work.inputs}) {
+  for (const auto& views : {work.outputs, work.inputs}) {
     for (const view* each : views) {
       if (each->gathers || std::abs(each->broadcast_stride(rank - 1, rank)) > 1) return false;
     }
