@@ -51,7 +51,25 @@ DEVICE_TEST("ten times the depth takes ten times the dispatches, and no further 
   CHECK_EQ(dev.stats().kernels_compiled, shaders);
 }
 
-DEVICE_TEST("the same with templates, whose types stop growing") {
+DEVICE_TEST("a layer norm costs the same whether its mean or its variance is written first") {
+  const auto norm = [&](bool is_mean_first) {
+    value h = inputs();
+    for (int layer = 0; layer < 8; ++layer) {
+      const value first = is_mean_first ? value(vkx::mean(h, -1, keepdims)) : vkx::var(h, -1, keepdims);
+      const value second = is_mean_first ? value(vkx::var(h, -1, keepdims)) : vkx::mean(h, -1, keepdims);
+      h = h + (h - (is_mean_first ? first : second)) * vkx::rsqrt(is_mean_first ? second : first);
+    }
+    return h;
+  };
+  const std::array models{norm(true), norm(false)};
+  tensor<float> mean_first;
+  tensor<float> variance_first;
+  CHECK_EQ(test::dispatches_of(dev, [&] { mean_first = models[0]; }),
+           test::dispatches_of(dev, [&] { variance_first = models[1]; }));
+  CHECK(vkx::allclose(mean_first, variance_first));
+}
+
+DEVICE_TEST("deep templates stay linear too, and their types stop growing") {
   const tensor<float> x = inputs();
   const auto gain = vkx::full<float>({8}, 0.1);
   static_assert(std::same_as<decltype(stacked<4>(x, gain)), decltype(stacked<40>(x, gain))>);

@@ -93,16 +93,11 @@ class plan {
 
   /// Whether a reduction may take turns on slabs of rows with the command after it.
   bool is_followed(int number) const {
-    const auto folds = [&](int other) {
-      return commands[other].vertex != none &&
-             node_of(commands[other].vertex).kind.role == node_role::reduction;
-    };
     if (number == 0 || !folds(number)) return false;
     const command& next = commands[number - 1];
     if (next.vertex != none ? !folds(number - 1) : launches[next.first_launch].first_stage == none)
       return false;
-    const planned_launch& later = launches[next.first_launch];
-    return !later.has_views && is_same(*later.space, *launches[commands[number].first_launch].space);
+    return !launches[next.first_launch].has_views && is_same(space_of(number - 1), space_of(number));
   }
 
   /// Whether the command after a primitive's is the only one to read its result, and does so element for
@@ -132,6 +127,14 @@ class plan {
   static bool is_same(const domain& a, const domain& b) {
     return a.extents == b.extents && a.device == b.device;
   }
+
+  bool folds(int number) const {
+    return commands[number].vertex != none &&
+           node_of(commands[number].vertex).kind.role == node_role::reduction;
+  }
+
+  /// That of a command's first launch.
+  const domain& space_of(int number) const { return *launches[commands[number].first_launch].space; }
 
   void open_launch(const domain& space) {
     launches.push_back({&space, static_cast<int>(commands.size()) - 1, static_cast<int>(contexts.size())});
@@ -214,6 +217,27 @@ class plan {
       add_output(static_cast<int>(launches.size()) - 1, operand);
       if (source.kind.role == node_role::reads_memory) store(operand, last_command());
     }
+    bring_reductions_together();
+  }
+
+  /// Reductions over one space can run together. So a command between two that needs neither goes first.
+  void bring_reductions_together() {
+    const int newest = last_command();
+    const int between = newest - 1;
+    if (newest < 2 || !folds(newest) || folds(between) || !folds(between - 1) ||
+        !is_same(space_of(newest), space_of(between - 1)))
+      return;
+    const merged_graph::vertex& own = graph.vertices[commands[newest].vertex];
+    if (slots[own.first_slot].holds_indices) return;  // such a reader has no term
+    for (int at = next_term(own, none); at != none; at = next_term(own, at)) {
+      if (launch_of(terms[at].context).command == between) return;
+    }
+    for (int launch = commands[between].first_launch; launch < std::ssize(launches); ++launch) {
+      int& owner = launches[launch].command;
+      if (owner >= between) owner = owner == newest ? between : newest;
+    }
+    std::swap(commands[newest].vertex, commands[between].vertex);
+    std::swap(commands[newest].first_launch, commands[between].first_launch);
   }
 
   void fuse_or_store(int vertex) {
