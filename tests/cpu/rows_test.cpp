@@ -102,8 +102,8 @@ TEST_CASE_TEMPLATE("each column of short rows is read to its end and no further"
       const std::vector<T> exactly_as_long = numbers<T>(rows, columns).to_vector();
       const auto x = vkx::borrow(exactly_as_long.data(), {rows, columns});
       for (const int column : {0, columns - 1}) {
-        std::vector<T> expected;
-        for (int row = 0; row < rows; ++row) expected.push_back(x(row, column) + 1);
+        std::vector<T> expected(static_cast<std::size_t>(rows));
+        for (int row = 0; row < rows; ++row) expected[row] = x(row, column) + 1;
         CHECK((x.slice(range{}, column) + 1).to_vector() == expected);
       }
     }

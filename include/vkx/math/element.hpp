@@ -105,6 +105,9 @@ VKX_INLINE auto convert_element(const V& x) {
     return saturate<To>(x);
   } else if constexpr (would_round_twice<To, From>) {
     return math::narrow_to_odd(x);
+  } else if constexpr (std::same_as<From, std::uint32_t> && std::same_as<To, float> && V::family::is_traced) {
+    // SwiftShader rounds twice from 2^31 up. Each half converts exactly.
+    return convert<float>(x & 0xffff0000U) + convert<float>(x & 0xffffU);
   } else {
     return wrap<To>(convert<compute_t<To>>(x));
   }
