@@ -49,3 +49,17 @@ TEST_CASE_TEMPLATE("one bad index among many is refused before anything is writt
   }
   CHECK_EQ(vkx::max(y).item(), 0);
 }
+
+TEST_CASE_TEMPLATE("single elements of each size are taken from either end", T, std::int8_t, std::int16_t,
+                   float, double, std::complex<double>) {
+  std::vector<T> table(100);
+  for (int i = 0; i < 100; ++i) table[i] = static_cast<T>(i);
+  std::vector<int> indices(1003);
+  std::vector<T> expected(indices.size());
+  for (int i = 0; i < 1003; ++i) {
+    indices[i] = i * 37 % 200 - 100;
+    expected[i] = table[i * 37 % 100];
+  }
+  const auto taken = vkx::take(vkx::from_host(table, vkx::cpu()), vkx::from_host(indices, vkx::cpu()), 0);
+  CHECK(taken.to_vector() == expected);
+}

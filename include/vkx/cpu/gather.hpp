@@ -104,6 +104,15 @@ VKX_FLAT_OUTLINE void copy_short_runs(std::byte* to, std::int64_t pitch, Runs gi
   }
 }
 
+/// Single elements, from a dense table to a dense row. The processor itself runs far enough ahead of so short
+/// a loop.
+template <std::size_t Bytes, class Index>
+VKX_FLAT_OUTLINE void gather_elements(std::byte* to, const indexed_runs<Index>& given, std::int64_t count) {
+  const indexed_runs<Index> from{given.first, given.indices, given.extent, Bytes, 0};
+  VKX_UNROLL_BY(4)
+  for (std::int64_t i = 0; i < count; ++i) std::memcpy(to + i * std::int64_t{Bytes}, from[i], Bytes);
+}
+
 /// Row `i` of `to` gets the `bytes` bytes at `from[i]`.
 template <class Runs>
 void copy_runs(block_layout to, const Runs& from, std::int64_t count, std::int64_t bytes) {

@@ -164,7 +164,11 @@ class gathered_input {
         const indexed_runs<Index> runs{input_.elements->memory->host + input_.offset_at(index) * bytes,
                                        indices + indices_->offset_at(index), path.extent, path.stride * bytes,
                                        lead};
-        copy_runs(to, runs, count, run_bytes);
+        if (run_bytes == bytes && path.stride == 1 && to.row_step == bytes) {
+          with_constant_size(bytes, [&](auto size) { gather_elements<size>(to.first, runs, count); });
+        } else {
+          copy_runs(to, runs, count, run_bytes);
+        }
         is_done = true;
       }
     });
