@@ -123,11 +123,12 @@ class dense_runner {
   VKX_OUTLINE void run_padded(std::int64_t count) {
     std::byte** const padded = pointers + operands_;
     if (edges_ == nullptr) {
-      const std::size_t edge_bytes =
-          static_cast<std::size_t>(work_.code->width) * sizeof(std::complex<double>);
-      edges_ = memory_.take<std::byte>(operands_ * edge_bytes);
-      std::memset(edges_, 0, operands_ * edge_bytes);
-      for (std::size_t i = 0; i < operands_; ++i) padded[i] = edges_ + i * edge_bytes;
+      const auto width = static_cast<std::size_t>(work_.code->width);
+      std::size_t all_bytes = 0;
+      for (std::size_t i = 0; i < operands_; ++i) all_bytes += width * element_bytes(i);
+      padded[0] = edges_ = memory_.take<std::byte>(all_bytes);
+      std::memset(edges_, 0, all_bytes);
+      for (std::size_t i = 1; i < operands_; ++i) padded[i] = padded[i - 1] + width * element_bytes(i - 1);
     }
     const auto bytes = [&](std::size_t i) { return static_cast<std::size_t>(count) * element_bytes(i); };
     for (std::size_t i = work_.outputs.size(); i < operands_; ++i)
