@@ -9,6 +9,17 @@
 #include "vkx/core/launch.hpp"
 #include "vkx/core/shader_job.hpp"
 
+namespace vkx::detail {
+
+/// Jobs with one key have one shader.
+inline void write_key(const shader_job& job, std::string& key) {
+  (key = bytes_of(&job.print, 1)) += bytes_of(&job.subject, 1);
+  for (const shader_job::operand& each : job.operands)
+    (key += each.is_written ? 'w' : 'r') += static_cast<char>(each.items->type);
+}
+
+}  // namespace vkx::detail
+
 namespace vkx::detail::glsl_text {
 
 class job_source {

@@ -1,12 +1,14 @@
 // A dry run that writes down each shader.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <string>
 
 #include "vkx/codegen/dry_run.hpp"
 #include "vkx/codegen/glsl_shader.hpp"
+#include "vkx/codegen/job_source.hpp"
 #include "vkx/codegen/launch_passes.hpp"
 #include "vkx/codegen/shader_listing.hpp"
 #include "vkx/core/box.hpp"
@@ -38,6 +40,10 @@ class shader_listing final : public dry_run, private shader_runner {
   const shader_features& features() override { return any_device_; }
 
   bool dispatch(const shader_job& job) override {
+    std::string key;
+    write_key(job, key);
+    if (std::find(printed_.begin(), printed_.end(), key) != printed_.end()) return true;
+    printed_.push_back(key);
     add(job.print(job, features()));
     return true;
   }
@@ -49,6 +55,7 @@ class shader_listing final : public dry_run, private shader_runner {
 
   std::string& source_;
   shader_features any_device_;
+  small_vector<std::string> printed_;  // an iteration may dispatch one shader thousands of times
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "vkx/codegen/glsl_shader.hpp"
+#include "vkx/codegen/job_source.hpp"
 #include "vkx/core/box.hpp"
 #include "vkx/vulkan/command_queue.hpp"
 #include "vkx/vulkan/shader.hpp"
@@ -30,9 +31,7 @@ class shader_cache {
   }
 
   shader* const* find(const shader_job& job) {
-    (key_ = bytes_of(&job.print, 1)) += bytes_of(&job.subject, 1);
-    for (const shader_job::operand& each : job.operands)
-      (key_ += each.is_written ? 'w' : 'r') += static_cast<char>(each.items->type);
+    write_key(job, key_);
     return find_key();
   }
 
