@@ -37,6 +37,11 @@ VKX_INLINE R multiply(R a, R b) {
   return a * b;
 }
 
+template <class R>
+VKX_INLINE R divide(R a, R b) {
+  return a / b;
+}
+
 /// The products of the lower halves of 64-bit lanes.
 template <class R>
 VKX_INLINE R multiply_lower(R a, R b) {

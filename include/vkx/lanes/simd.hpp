@@ -251,7 +251,7 @@ struct simd_family : host_traits {
       return reg::multiply_add(a, rest...);
     } else if constexpr (P == opcode::multiply_high) {
       return reg::multiply_high(a, rest...);
-    } else if constexpr (P == opcode::divide && std::same_as<T, std::uint32_t>) {
+    } else if constexpr (P == opcode::divide) {
       return reg::divide(a, rest...);
     } else if constexpr (P == opcode::sqrt) {
       return reg::sqrt(a);

@@ -69,6 +69,18 @@ namespace vkx::detail {
 inline namespace VKX_ISA {
 namespace reg {
 
+#if VKX_FAST_MATH
+/// The compiler would refine an estimate of the reciprocal, which flushes to zero near the ends of the range.
+VKX_INLINE of<float> divide(of<float> a, of<float> b) {
+#ifdef __AVX__
+  asm("vdivps {%1, %0, %0|%0, %0, %1}" : "+v"(a) : "v"(b));
+#else
+  asm("divps {%1, %0|%0, %1}" : "+x"(a) : "x"(b));
+#endif
+  return a;
+}
+#endif
+
 VKX_INLINE of<float> sqrt(of<float> a) { return VKX_X86_FLOAT(sqrt, ps, a); }
 VKX_INLINE of<double> sqrt(of<double> a) { return VKX_X86_FLOAT(sqrt, pd, a); }
 VKX_INLINE of<float> lesser(of<float> a, of<float> b) { return VKX_X86_FLOAT(min, ps, a, b); }
