@@ -145,12 +145,7 @@ class block_folder {
     if constexpr (Distance == 0) {
       return x;
     } else {
-      auto other = x;
-      merge_fields(other, x, [](const auto& own, const auto& /*same*/) VKX_INLINE_LAMBDA {
-        // Dependent, as a family of one lane has no such member.
-        return std::enable_if_t<Distance != 0, family>::template exchanged<Distance>(own);
-      });
-      return fold_across<Distance / 2>(Op::formula(x, other));
+      return fold_across<Distance / 2>(Op::formula(x, exchanged<Distance>(x)));
     }
   }
 

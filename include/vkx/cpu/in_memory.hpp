@@ -11,6 +11,13 @@
 
 namespace vkx::detail {
 
+/// In each field, lanes that lie `Distance` apart change places.
+template <std::size_t Distance, class Group>
+VKX_INLINE Group exchanged(const Group& group) {
+  return for_fields(group, []<class Lanes>(const Lanes& x)
+                               VKX_INLINE_LAMBDA { return Lanes::family::template exchanged<Distance>(x); });
+}
+
 /// Reads and writes whole lanes of `T`, a type that needs no widening.
 template <class T, class Family>
 struct in_memory {

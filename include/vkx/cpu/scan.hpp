@@ -153,9 +153,7 @@ class row_scanner {
   template <std::size_t Distance>
   VKX_INLINE static void scan_lanes(V& running, V& total) {
     if constexpr (Distance < width) {
-      const V other = for_fields(total, []<class Lanes>(const Lanes& x) VKX_INLINE_LAMBDA {
-        return Lanes::family::template exchanged<Distance>(x);
-      });
+      const V other = exchanged<Distance>(total);
       static constexpr auto is_upper = [] {
         std::array<real_t<T>, width> flags{};
         for (std::size_t lane = 0; lane < flags.size(); ++lane) flags[lane] = (lane & Distance) != 0 ? 1 : 0;

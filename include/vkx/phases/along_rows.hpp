@@ -161,9 +161,7 @@ class rows_machine : public cpu_machine<T, Family> {
     if constexpr (Distance == 0) {
       return own;
     } else {
-      const State other = for_fields(
-          own, [](const real& x) VKX_INLINE_LAMBDA { return Family::template exchanged<Distance>(x); });
-      return across_lanes<Distance / 2>(merge(own, other), merge);
+      return across_lanes<Distance / 2>(merge(own, exchanged<Distance>(own)), merge);
     }
   }
 
