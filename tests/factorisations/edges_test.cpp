@@ -24,8 +24,8 @@ std::vector<matrix> every_result(const matrix& a) {
   const auto [q, r] = vkx::qr(a);
   const auto [values, vectors] = vkx::eigh(a);
   const auto [u, s, vh] = vkx::svd(a);
-  return vkx::eval(
-      std::vector<vkx::lazy<float>>{vkx::cholesky(a), q, r, values, vectors, u, s, vh, vkx::pinv(a)});
+  return vkx::eval(std::vector<vkx::lazy<float>>{vkx::cholesky(a), q, r, values, vectors, u, s, vh,
+                                                 vkx::svdvals(a), vkx::pinv(a)});
 }
 
 }  // namespace
@@ -50,6 +50,13 @@ DEVICE_TEST("a small block keeps its own precision") {
   const matrix a = {{1, 0, 0}, {0, 2e-10F, 1e-10F}, {0, 1e-10F, 2e-10F}};
   CHECK(is_near(vkx::eigvalsh(a).slice(range{0, 2}), {1e-10F, 3e-10F}));
   CHECK(is_near(vkx::svdvals(a).slice(range{1}), {3e-10F, 1e-10F}));
+}
+
+DEVICE_TEST("the singular values of a large diagonal matrix are exact, and its rank is right") {
+  const matrix i = vkx::arange<float>(40);
+  const matrix values = vkx::where(i < 37, vkx::exp(-vkx::floor(i / 2) * 2.5F), 0);  // in pairs, to 3e-20
+  CHECK(is_near(vkx::svdvals(vkx::eye<float>(40) * -vkx::roll(values, 11, 0)), values, 0));
+  CHECK_VALUES(vkx::matrix_rank(i * i.unsqueeze(1) + 100), 2);
 }
 
 DEVICE_TEST("a bad matrix is all NaN, and changes no bit of its neighbours") {

@@ -11,7 +11,8 @@ CPU_TEST("large matrices whose columns grow, or that are singular to working pre
   const vkx::tensor<float> growing =
       vkx::random::normal<float>({400, 400}, 1, vkx::cpu()) * vkx::exp((i - 400) * 0.08);
   const vkx::tensor<float> smooth = vkx::exp(vkx::square(i - i.unsqueeze(1)) / -20);
-  for (const vkx::tensor<float>& a : {growing, smooth})
-    CHECK_EQ(vkx::vector_norm(vkx::svdvals(a)).item(),
-             doctest::Approx(vkx::vector_norm(a).item()).epsilon(1e-5));
+  for (const vkx::tensor<float>& a : {growing, smooth}) {
+    for (const vkx::tensor<float>& values : {vkx::eval(vkx::svd(a).s), vkx::eval(vkx::svdvals(a))})
+      CHECK_EQ(vkx::vector_norm(values).item(), doctest::Approx(vkx::vector_norm(a).item()).epsilon(1e-5));
+  }
 }

@@ -17,7 +17,7 @@ void check_type() {
        {vkx::eval(isnan(values)), vkx::eval(isnan(vectors)), vkx::eval(isnan(vkx::svd(a).u))})
     CHECK((vkx::all(is_nan.slice(0)).item() && !vkx::any(is_nan.slice(1)).item()));
   // Jacobi's method would take several passes.
-  CHECK_LE(test::dispatches_of(vkx::cpu(), [&] { vkx::eval(vkx::svdvals(a.slice(1))); }), 2);
+  CHECK_LE(test::dispatches_of(vkx::cpu(), [&] { vkx::eval(vkx::svd(a.slice(1)).s); }), 3);
 }
 
 }  // namespace

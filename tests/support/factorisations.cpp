@@ -219,6 +219,7 @@ void check_svd(const factorisation_calls& calls, matrix_sizes sizes) {
     own.check_orthonormal_columns(adjoint(found[2][i]));
     own.check_close(diagonal(found[3][i]), diagonal(s), norm(a[i]));
     CHECK((ascends(s, -1) && s.elements.back().real() >= 0));
+    CHECK((ascends(found[3][i], -1) && found[3][i].elements.back().real() >= 0));
   }
 }
 
@@ -236,6 +237,7 @@ void check_all_sizes(const factorisation_calls& calls) {
 void check_large_sizes(const factorisation_calls& calls) {
   check_triangular_solves(calls, {12, 1100});
   check_svd(calls, {12, 1100});
+  check_svd(calls, {35, 50});
   check_cholesky(calls, {135, 135});
   check_triangular_solves(calls, {100, 21});
   check_qr(calls, {140, 131});

@@ -74,7 +74,7 @@ void determinants() {
 template <class T, int Order>
 void factorisations() {
   const auto a = of<T>({Order > 32 ? 1 : 1024, Order, Order});
-  eval(cholesky(a), solve_triangular(a, a, lower), eigh(a).eigenvectors, svd(a).u);
+  eval(cholesky(a), solve_triangular(a, a, lower), eigh(a).eigenvectors, svd(a).u, svdvals(a));
 }
 
 template <class T>

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "vkx/factorisations/bidiagonal.hpp"
 #include "vkx/factorisations/blocked.hpp"
 #include "vkx/factorisations/jacobi.hpp"
 #include "vkx/factorisations/lapack.hpp"
@@ -44,6 +45,7 @@ class spectral : public workspace<T> {
     const std::int64_t m = a.shape()[1];
     const std::int64_t n = a.shape()[2];
     if (m < n) return svd(a.matrix_transpose(), vh.matrix_transpose(), values, u.matrix_transpose());
+    if (n > panel_order && u.size() == 0) return by_search(a, values);
     if (ran_lapack_svd(*this, a, u, values, vh)) return;
     if (n <= panel_order) return after_qr(n > 4 || m > n ? 1 : 0, a, u, values, vh);
     const auto [order, back] = scattered_order(n);
@@ -55,6 +57,20 @@ class spectral : public workspace<T> {
   }
 
  private:
+  /// The values alone. R has those of a tall matrix.
+  void by_search(const matrices& a, const reals& values) const {
+    const std::int64_t n = a.shape()[2];
+    if (a.shape()[1] > n) {
+      const matrices r = this->fresh(n, n);
+      blocked<T>(*this).qr(a, this->fresh(0, 0), r);
+      return by_search(r, values);
+    }
+    into_reals(values, [&](const matrices& found) {
+      this->run(phase_program_for<factor_step::bidiagonal_search, T>,
+                {n, n, factor_step::search_turns<real_t<T>>}, {a}, {found});
+    });
+  }
+
   /// A permutation by steps of the golden ratio, and its inverse. It stands in for pivoting: where
   /// neighbouring columns are nearly alike, as in a kernel matrix, QR then meets unlike ones first.
   std::array<tensor<std::int32_t>, 2> scattered_order(std::int64_t n) const {

@@ -31,6 +31,9 @@ struct spectrum {
   VKX_INLINE mask_t<real> is_unsettled() const { return noted(unsettled) != 0; }
   VKX_INLINE mask_t<real> has_failed() const { return is_unsettled() || math::isnan(noted(scale)); }
 
+  /// A value of the matrix as it was given, or NaN if that is not finite.
+  VKX_INLINE real unscaled(const real& x) const { return x * (1 / working_size) * noted(scale); }
+
   /// Brings the first `length(i)` elements of each row to the working size. A matrix that is not finite
   /// becomes zeros.
   VKX_INLINE void normalise(const matrix& a, const auto& length) const {
@@ -89,8 +92,7 @@ struct spectrum {
       const real key = on.fold_in_turn(0, n, real(0), [&](const real& found, const index& i) {
         return select(at(ranks, i) == rank, at(keys, i), found);
       });
-      values[0].set(place,
-                    spoilt_if(has_failed(), from_real<value>(key * (sign / working_size) * noted(scale))));
+      put(values, place, spoilt_if(has_failed(), unscaled(key * sign)));
     });
     on.each(0, on.size(2), [&](const index& place) {
       const auto target = sorted[place];

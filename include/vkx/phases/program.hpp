@@ -74,6 +74,17 @@ inline std::int64_t odd_pitch(std::int64_t columns, std::int64_t unit) {
   return (divide_up(columns, unit) | 1) * unit;
 }
 
+/// Indices are plain integers on the CPU and lanes in a trace, and only arithmetic suits both.
+template <class Index>
+VKX_INLINE Index smaller_index(const Index& a, const Index& b) {
+  return a + ((b - a) & ((b - a) >> 31));
+}
+
+template <class Index>
+VKX_INLINE Index larger_index(const Index& a, const Index& b) {
+  return a + b - smaller_index(a, b);
+}
+
 template <class Index>
 struct index_pair {
   Index low;
@@ -91,8 +102,7 @@ VKX_INLINE index_pair<Index> pair_in_round(const Index& n, const Index& round, c
   const auto wrapped = [&](const Index& x) VKX_INLINE_LAMBDA { return x + (n & (x >> 31)); };
   const Index a = wrapped(((round - 1) >> 1) - i);
   const Index b = wrapped((round >> 1) + 1 + i - n);
-  const Index excess = (b - a) & ((b - a) >> 31);
-  return {a + excess, b - excess};
+  return {smaller_index(a, b), larger_index(a, b)};
 }
 
 }  // namespace vkx::detail
