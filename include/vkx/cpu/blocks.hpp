@@ -42,11 +42,11 @@ inline shape block_counts(const walk& plan, const block_size& limit) {
 inline block_place locate_block(const walk& plan, const block_size& limit, const shape& counts,
                                 std::int64_t number) {
   const int last = plan.rank() - 1;
-  shape index = index_at(number, counts);
-  index[last - 1] *= limit.rows;
-  index[last] *= limit.columns;
-  return {index, std::min(limit.rows, plan.extents[last - 1] - index[last - 1]),
-          std::min(limit.columns, plan.extents[last] - index[last])};
+  // In place: a copy of the index would wait for every store before it, streaming ones too.
+  block_place block{index_at(number, counts), 0, 0};
+  block.rows = std::min(limit.rows, plan.extents[last - 1] - (block.index[last - 1] *= limit.rows));
+  block.columns = std::min(limit.columns, plan.extents[last] - (block.index[last] *= limit.columns));
+  return block;
 }
 
 }  // namespace vkx::detail

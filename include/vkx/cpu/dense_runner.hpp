@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "vkx/core/launch.hpp"
 #include "vkx/cpu/copy_block.hpp"
@@ -24,7 +25,7 @@ class dense_runner {
         pointers(memory.take<std::byte*>(2 * operands_)),
         row_steps(steps_ + operands_),
         early_reads(work, stream) {
-    for (std::size_t i = 0; i < operands_; ++i) steps_[i] = static_cast<std::int64_t>(element_bytes(i));
+    for (std::size_t i = 0; i < operands_; ++i) steps_[i] = work.operand(i).element_bytes();
   }
   dense_runner(const dense_runner&) = delete;
   dense_runner& operator=(const dense_runner&) = delete;
@@ -39,7 +40,7 @@ class dense_runner {
     if (copies == repeats) longest_call_ = repeats;
     has_invariants_ = has_invariants_ || copies < repeats;
   }
-  /// Says that no output is an input too, so a run may end with a vector that overlaps the one before.
+  /// Says that no output is an input too, so an element may be computed twice.
   void allow_overlap() { may_overlap_ = true; }
 
   static constexpr std::int64_t repeats = 512;  // a multiple of every width
@@ -47,7 +48,7 @@ class dense_runner {
   /// Runs `count` elements from `pointers`, which it moves along.
   void run(std::int64_t count) {
     if (work_.code == nullptr) {
-      const std::size_t bytes = static_cast<std::size_t>(count) * element_bytes(0);
+      const std::size_t bytes = bytes_of(count, 0);
       stream_ ? stream_bytes(pointers[0], pointers[1], bytes)
               : void(std::memcpy(pointers[0], pointers[1], bytes));
       return advance(count);
@@ -91,8 +92,8 @@ class dense_runner {
   }
 
  private:
-  std::size_t element_bytes(std::size_t i) const {
-    return static_cast<std::size_t>(work_.operand(i).element_bytes());
+  std::size_t bytes_of(std::int64_t count, std::size_t operand) const {
+    return static_cast<std::size_t>(count * work_.operand(operand).element_bytes());
   }
 
   void call(const kernel& code, std::byte* const* at, std::int64_t count, bool stream,
@@ -105,37 +106,53 @@ class dense_runner {
     for (std::size_t i = 0; i < operands_; ++i) pointers[i] += count * steps_[i];
   }
 
+  /// The loop has no tail of its own, so the last vector overlaps the one before.
   void run_any(std::int64_t count, bool stream) {
     const std::int64_t width = work_.code->width;
     const std::int64_t rest = count & (width - 1);
+    const bool goes_aside = rest != 0 && (!may_overlap_ || stream || count < width);
+    if (goes_aside) run_last_aside(count);
     for (std::int64_t left = count - rest; left > 0; left -= longest_call_) {
       call(*work_.code, pointers, std::min(left, longest_call_), stream);
       advance(std::min(left, longest_call_));
     }
     if (rest == 0) return;
-    if (!may_overlap_ || stream || count < width) return run_padded(rest);
+    if (goes_aside) {
+      const std::int64_t first_new = std::min(count, width) - rest;
+      for (std::size_t i = 0; i < work_.outputs.size(); ++i)
+        std::memcpy(pointers[i], aside()[i] + first_new * steps_[i], bytes_of(rest, i));
+      return advance(rest);
+    }
     advance(rest - width);
     call(*work_.code, pointers, width, false);
     advance(width);
   }
 
-  /// Less than one vector goes through padded copies, so that the loop needs no tail of its own.
-  VKX_OUTLINE void run_padded(std::int64_t count) {
-    std::byte** const padded = pointers + operands_;
+  std::byte** aside() const { return pointers + operands_; }
+
+  /// Computes a run's last vector into room of its own, while the inputs still have their old values. Those
+  /// are padded if they have less than a vector.
+  VKX_OUTLINE void run_last_aside(std::int64_t count) {
+    const std::int64_t width = work_.code->width;
     if (edges_ == nullptr) {
-      const auto width = static_cast<std::size_t>(work_.code->width);
       std::size_t all_bytes = 0;
-      for (std::size_t i = 0; i < operands_; ++i) all_bytes += width * element_bytes(i);
-      padded[0] = edges_ = memory_.take<std::byte>(all_bytes);
-      std::memset(edges_, 0, all_bytes);
-      for (std::size_t i = 1; i < operands_; ++i) padded[i] = padded[i - 1] + width * element_bytes(i - 1);
+      for (std::size_t i = 0; i < operands_; ++i) all_bytes += bytes_of(width, i);
+      edges_ = memory_.take<std::byte>(all_bytes);
     }
-    const auto bytes = [&](std::size_t i) { return static_cast<std::size_t>(count) * element_bytes(i); };
-    for (std::size_t i = work_.outputs.size(); i < operands_; ++i)
-      std::memcpy(padded[i], pointers[i], bytes(i));
-    call(*work_.code, padded, work_.code->width, false);
-    for (std::size_t i = 0; i < work_.outputs.size(); ++i) std::memcpy(pointers[i], padded[i], bytes(i));
-    advance(count);
+    std::byte* room = edges_;
+    for (std::size_t i = 0; i < operands_; ++i) {
+      const bool is_input = i >= work_.outputs.size();
+      if (is_input && count >= width) {
+        aside()[i] = pointers[i] + (count - width) * steps_[i];
+        continue;
+      }
+      if (is_input) {
+        std::memset(room, 0, bytes_of(width, i));
+        std::memcpy(room, pointers[i], bytes_of(count, i));
+      }
+      aside()[i] = std::exchange(room, room + bytes_of(width, i));
+    }
+    call(*work_.code, aside(), width, false);
   }
 
   const launch& work_;
