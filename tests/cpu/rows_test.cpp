@@ -9,8 +9,8 @@ using vkx::tensor;
 
 namespace {
 
-constexpr std::array lengths{1,  2,  3,   4,   6,   15,  16,  17,  33,   63,
-                             64, 65, 100, 128, 255, 256, 272, 513, 1040, 9000};
+constexpr std::array lengths{1,  2,   3,   4,   6,   15,  16,  17,   33,   63,   64,
+                             65, 100, 128, 255, 256, 272, 513, 1040, 9000, 65601};
 
 /// Small whole numbers, so that sums are exact in any order.
 template <class T>
@@ -45,6 +45,17 @@ TEST_CASE("each element of a row counts once") {
     check_row_sums(integers, vkx::sum(integers, 1));
     const tensor<std::complex<float>> pairs = reals * std::complex<float>(1, -2);
     check_row_sums(pairs, vkx::sum(pairs, 1));
+  }
+}
+
+TEST_CASE("an update changes each element once, whatever is left after the last whole vector") {
+  for (const int length : lengths) {
+    INFO("rows of ", length);
+    const auto whole = numbers<float>(3, length + 1);
+    std::vector<float> expected = whole.to_vector();
+    for (std::size_t i = 0; i < expected.size(); ++i) expected[i] += i % (length + 1) == 0 ? 0 : 1;
+    whole.slice(range{}, range{1}) += 1;
+    CHECK(whole.to_vector() == expected);
   }
 }
 

@@ -80,9 +80,17 @@ class dense_runner {
     return true;
   }
 
-  /// The same with the launch's partial fold, which takes any rows of whole vectors.
+  /// The same with the launch's partial fold. If the rows are not whole vectors, the values of each one's
+  /// last vector come first, unfolded.
   void run_partial_fold(std::int64_t rows, std::int64_t count) {
-    for (std::int64_t left = count; left > 0; left -= longest_call_) {
+    const std::int64_t width = work_.code->width;
+    const std::int64_t rest = count & (width - 1);
+    if (rest != 0) {
+      for (std::size_t i = 0; i < operands_; ++i) aside()[i] = pointers[i] + (count - width) * steps_[i];
+      aside()[0] = std::exchange(pointers[0], pointers[0] + width * steps_[0]);
+      call(*work_.code, aside(), width, false, rows);
+    }
+    for (std::int64_t left = count - rest; left > 0; left -= longest_call_) {
       const std::int64_t part = std::min(left, longest_call_);
       std::byte* const next_output = pointers[0] + part / vectors_per_partial * steps_[0];
       call(*work_.partial_fold, pointers, part, false, rows);

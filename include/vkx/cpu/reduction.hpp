@@ -148,8 +148,8 @@ class reduction_runner {
       const reducer& op = *owner_.work_.fold;
       const bool folds_partly = owner_.folds_partly(block.columns);
       const block_layout values = blocks_.values(block, folds_partly);
-      dense_rows rows{values.first, values.row_step, block.rows,
-                      folds_partly ? owner_.partial_count(block.columns) : block.columns, values.bytes_ahead};
+      dense_rows rows{values.first, values.row_step, block.rows, block.columns, values.bytes_ahead};
+      if (folds_partly) owner_.keep_what_is_left(rows);
       if (!owner_.is_kept(last)) {
         const bool folds_both = !owner_.is_kept(last - 1);
         if (folds_both && owner_.limit_.joins_rows) rows = {values.first, 0, 1, block.rows * block.columns};
@@ -178,12 +178,15 @@ class reduction_runner {
 
   bool folds_partly(std::int64_t columns) const {
     return work_.partial_fold != nullptr && !is_kept(plan_.rank() - 1) && !limit_.joins_rows &&
-           columns % work_.partial_fold->width == 0;
+           (columns % work_.partial_fold->width == 0 || columns > 2 * work_.partial_fold->width);
   }
 
-  std::int64_t partial_count(std::int64_t columns) const {
+  /// After a partial fold: the elements beyond the whole vectors, and then the partial results.
+  void keep_what_is_left(dense_rows& rows) const {
     const std::int64_t width = work_.partial_fold->width;
-    return divide_up(columns, vectors_per_partial * width) * width;
+    const std::int64_t rest = rows.columns % width;
+    if (rest != 0) rows.first += (width - rest) * bytes_;
+    rows.columns = rest + divide_up(rows.columns - rest, vectors_per_partial * width) * width;
   }
 
   /// Chooses the block. It has a folded axis, so that it shrinks.
