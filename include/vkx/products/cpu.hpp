@@ -36,19 +36,17 @@ struct product_blocks {
   std::int64_t vectors = divide_up(columns, code.width);
   std::int64_t strips = divide_up(rows, code.strip_rows);
   std::int64_t panel_columns = panel_vectors * code.width;
-  std::int64_t panels = divide_up(columns, panel_columns);
+  std::int64_t panels = divide_up(vectors, panel_vectors);
   // A block that few strips use is best kept small, so that it is still near when they come.
   std::int64_t column_blocks = divide_up(
       panels, std::max<std::int64_t>(std::min(block_bytes, strips* strip_bytes) /
                                          (std::max<std::int64_t>(block_depth, 64) * bytes * panel_columns),
                                      1));
-  std::int64_t block_columns =
-      std::min(divide_up(panels, column_blocks) * panel_columns, vectors* code.width);
+  std::int64_t block_columns = divide_up(vectors, column_blocks) * code.width;
 
-  /// The last block is a vector wide, if the whole is.
+  /// Blocks differ by a vector at most, so that threads finish together.
   std::int64_t first_column(std::int64_t block) const {
-    if (block == 0 || block == column_blocks) return block == 0 ? 0 : columns;
-    return std::min(panels * block / column_blocks * panel_columns, columns - code.width);
+    return std::min(vectors * block / column_blocks * code.width, columns);
   }
 
   bool has_plain_rows(std::size_t operand) const {
