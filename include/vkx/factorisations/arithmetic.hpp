@@ -149,6 +149,13 @@ VKX_INLINE void fill(On& on, const typename On::index& first, const typename On:
   on.along(first, end, [&](const auto& j) VKX_INLINE_LAMBDA { row.set(j, x); });
 }
 
+/// For a row whose length is nearly 1 already: one step of Newton's method.
+template <class On>
+VKX_INLINE void scale_to_length_one(On& on, const typename On::index& end, const auto& row) {
+  const auto correction = (1 - sum_of_squares(on, 0, end, row, 1)) * 0.5;
+  assign(on, 0, end, row, [&](const auto& j) { return plus_scaled(row[j], correction, row[j]); });
+}
+
 /// Clears a row from `kept` on, or makes all of it NaN.
 template <class On>
 VKX_INLINE void trim(On& on, const auto& row, const typename On::index& kept, const typename On::index& end,

@@ -59,6 +59,8 @@ struct tridiagonal_ql {
                         return select(is_joined(i), count + 1, count);
                       }));
     });
+    // Each rotation has stretched them a little, which is most of a small matrix's residual.
+    on.each(0, wanted, [&](const index& i) { scale_to_length_one(on, n, vectors[i]); });
     found.write_sorted(1, vectors, a, wanted);
   }
 
