@@ -21,6 +21,13 @@
 #endif
 #define VKX_UNROLL VKX_UNROLL_BY(16)
 
+// For a plain loop over elements whose turns are independent. At -O2, g++ would leave it scalar.
+#if defined(VKX_PRAGMA) && defined(_OPENMP) && !defined(__clang__)
+#define VKX_VECTORISE VKX_PRAGMA(omp simd)
+#else
+#define VKX_VECTORISE
+#endif
+
 // Clang flattens one level only, so it needs each function forced. If g++ is forced, it optimises an op's
 // code again inside every function on the way up to the loop.
 #if defined(__clang__) && defined(__OPTIMIZE__) && !defined(VKX_SANITIZED)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include "vkx/core/launch.hpp"
 #include "vkx/cpu/blocks.hpp"
@@ -33,11 +32,10 @@ VKX_OUTLINE void pack(block_layout tile, const walk::operand& operand, std::int6
   const int last = rank_of(operand.strides) - 1;
   const std::int64_t step = operand.strides[last];
   for (std::int64_t row = 0; row < rows; ++row) {
-    std::int64_t position = offset + row * operand.strides[last - 1];
-    std::byte* at = tile.at(row, 0);
-    for (std::int64_t left = columns; left > 0; --left, position += step, at += sizeof position) {
-      std::memcpy(at, &position, sizeof position);
-    }
+    const std::int64_t first = offset + row * operand.strides[last - 1];
+    auto* const positions = reinterpret_cast<std::int64_t*>(tile.at(row, 0));
+    VKX_VECTORISE
+    for (std::int64_t i = 0; i < columns; ++i) positions[i] = first + i * step;
   }
 }
 

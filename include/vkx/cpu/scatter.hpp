@@ -136,7 +136,9 @@ class index_folder {
         if (place < low || place >= high) continue;
         Total* const own = totals + (place - low) * after_;
         const T* const slice = start + (first + i) * step;
-        for (std::int64_t j = 0, length = after_; j < length; ++j) own[j].add(slice[j]);
+        const std::int64_t length = after_;
+        VKX_VECTORISE
+        for (std::int64_t j = 0; j < length; ++j) own[j].add(slice[j]);
       }
     }
   }

@@ -104,6 +104,7 @@ class row_sorter {
 
   VKX_FLAT_OUTLINE void write(const Item* items, Result* to, std::int64_t count) const {
     if constexpr (GivesPlaces) {
+      VKX_VECTORISE
       for (std::int64_t i = 0; i < count; ++i) to[i] = items[i].place;
     } else {
       by_vectors(count, [&, flip = flip_]<class Family>(Family, std::int64_t i) VKX_INLINE_LAMBDA {

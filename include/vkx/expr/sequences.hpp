@@ -56,9 +56,10 @@ tensor<T> arange(Start start, Stop stop, Step step = 1, const device& target = d
     const double scale = detail::scale_for_span(first, end);
     const double steps = std::ceil((end / scale - first / scale) / stride * scale);
     const double count = (stride > 0 ? first < end : first > end) ? std::clamp(steps, 1.0, 0x1p62) : 0;
-    return detail::generate<T>("arange", {static_cast<std::int64_t>(count)}, target, [&](std::int64_t i) {
-      return static_cast<T>(i == 0 ? first
-                                   : (first / scale + static_cast<double>(i) * (stride / scale)) * scale);
+    const double origin = first / scale;
+    const double rise = stride / scale;
+    return detail::generate<T>("arange", {static_cast<std::int64_t>(count)}, target, [=](std::int64_t i) {
+      return static_cast<T>(i == 0 ? first : (origin + static_cast<double>(i) * rise) * scale);
     });
   }
 }
@@ -82,9 +83,10 @@ tensor<T> linspace(detail::scalar auto first, detail::scalar auto last, std::int
   const auto to = detail::scalar_as<wide>("linspace", last);
   const auto steps = static_cast<double>(count > 1 ? count - 1 : 1);
   const double scale = detail::scale_for_span(from, to);
-  const wide step = (to / scale - from / scale) / steps;
-  return detail::generate<T>("linspace", {count}, target, [&](std::int64_t i) {
-    wide value = i == 0 ? from : i == count - 1 ? to : (from / scale + static_cast<double>(i) * step) * scale;
+  const wide origin = from / scale;
+  const wide step = (to / scale - origin) / steps;
+  return detail::generate<T>("linspace", {count}, target, [=](std::int64_t i) {
+    wide value = i == 0 ? from : i == count - 1 ? to : (origin + static_cast<double>(i) * step) * scale;
     if constexpr (std::integral<T>) value = std::floor(value);
     return detail::element_from<T>("linspace", value);
   });

@@ -71,7 +71,9 @@ class blocked_lu {
   }
 
   static void swap_rows(row_major<T> rows, std::int64_t a, std::int64_t b, std::int64_t columns) {
-    if (a != b) std::swap_ranges(rows.at(a), rows.at(a, columns), rows.at(b));
+    if (a == b) return;
+    VKX_VECTORISE
+    for (std::int64_t j = 0; j < columns; ++j) std::swap(*rows.at(a, j), *rows.at(b, j));
   }
 
   VKX_OUTLINE static void eliminate(row_major<T> lower, row_major<T> target, std::int64_t rows,
