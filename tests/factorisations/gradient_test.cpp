@@ -23,6 +23,17 @@ DEVICE_TEST("equal singular values leave a smooth function smooth") {
   CHECK(is_near(by_inverse, {{-0.25, 0, 0}, {0, -0.25, 0}, {0, 0, -1}}));
 }
 
+DEVICE_TEST("values and their gradient share one factorisation") {
+  const matrix a = {{3, 1}, {1, 2}};
+  const auto dispatches = [&](const auto& f) {
+    return test::dispatches_of(dev, [&] { vkx::value_and_grad(f, a); });
+  };
+  CHECK_EQ(dispatches([](const vkx::lazy<double>& x) { return vkx::sum(vkx::eigvalsh(x)); }),
+           dispatches([](const vkx::lazy<double>& x) { return vkx::sum(vkx::eigh(x).eigenvalues); }));
+  CHECK_EQ(dispatches([](const vkx::lazy<double>& x) { return vkx::sum(vkx::svdvals(x)); }),
+           dispatches([](const vkx::lazy<double>& x) { return vkx::sum(vkx::svd(x).s); }));
+}
+
 DEVICE_TEST("the gradient for a symmetric operand is symmetric") {
   const matrix a = {{4, test::nan}, {2, 10}};
   const auto [slope] =

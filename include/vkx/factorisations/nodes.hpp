@@ -88,7 +88,7 @@ class factorisations {
   static value_list eigh(const graph_value& a, bool has_vectors) {
     const std::int64_t n = a->extents[1];
     value_list both = of_matrices(methods::eigh, std::array{stopped(a)},
-                                  {{1, n, dtype_of<R>}, {has_vectors ? n : 0, n, a->type}});
+                                  {{1, n, dtype_of<R>}, {needs_vectors(a, has_vectors) ? n : 0, n, a->type}});
     if constexpr (Inputs::moves)
       both = {with_rule<R>({both[0], a}, rules::eigenvalues), with_rule({both[1], a}, rules::eigenvectors)};
     return both;
@@ -97,7 +97,7 @@ class factorisations {
   /// The values as rows, U and the adjoint of V.
   static value_list svd(const graph_value& a, bool has_vectors) {
     const std::int64_t k = std::min(a->extents[1], a->extents[2]);
-    const std::int64_t kept = has_vectors ? k : 0;
+    const std::int64_t kept = needs_vectors(a, has_vectors) ? k : 0;
     value_list all =
         of_matrices(methods::svd, std::array{stopped(a)},
                     {{1, k, dtype_of<R>}, {a->extents[1], kept, a->type}, {kept, a->extents[2], a->type}});
@@ -135,6 +135,11 @@ class factorisations {
   }
 
  private:
+  /// The gradient of the values takes the vectors, and then one node serves both.
+  static bool needs_vectors(const graph_value& a, bool are_wanted) {
+    return are_wanted || (Inputs::moves && a->gradients != nullptr);
+  }
+
   static matrix_result like(const graph_value& a) { return {a->extents[1], a->extents[2], a->type}; }
 
   template <class U = T>
