@@ -152,6 +152,9 @@ template <class T>
 using real_t = type_of<real_dtype(dtype_of<T>)>;
 template <class T>
 using compute_t = type_of<compute_dtype(dtype_of<T>)>;
+/// The type in which elements are added up or compared, where `bool` is a number too.
+template <class T>
+using number_t = std::conditional_t<std::same_as<T, bool>, std::uint32_t, compute_t<T>>;
 
 }  // namespace detail
 }  // namespace vkx

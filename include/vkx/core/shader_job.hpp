@@ -1,6 +1,7 @@
 // Work for a shader whose skeleton is written by hand. The back end cuts it to fit the device's limits.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -61,6 +62,17 @@ struct shader_job {
   /// The least that it must move for an item. By default, the whole item of each operand.
   std::int64_t bytes_each = 0;
 };
+
+/// Whether one item of a job may have so many bytes.
+inline bool item_fits(const backend& executor, std::int64_t bytes) {
+  return bytes + std::int64_t{2} * binding_alignment <=
+         std::min<std::int64_t>(executor.binding_bytes(), INT32_MAX);
+}
+
+/// A dense list, as an operand that each of `items` sees whole.
+inline view shared_by(std::int64_t items, const view& list) {
+  return {{{items, list.size}, items * list.size, list.device}, list.type, list.memory, {0, 1}, list.offset};
+}
 
 /// What a routine sees of a GPU.
 class shader_runner {

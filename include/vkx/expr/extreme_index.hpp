@@ -14,8 +14,7 @@ template <class Op, expression E>
 auto extreme(const E& operand, const reduction_shape& how) {
   using T = value_type_t<E>;
   static_assert(!complex_element<T>, "complex numbers have no order: take abs, real or imag first");
-  return as_type<T>(
-      fold_as<Op, std::conditional_t<std::same_as<T, bool>, std::uint32_t, compute_t<T>>>(operand, how));
+  return as_type<T>(fold_as<Op, number_t<T>>(operand, how));
 }
 
 template <class Op, expression E>
@@ -52,8 +51,7 @@ graph_value first_ranked(const Chain& values, const position_chain& places, cons
 /// The first index that holds the extreme value. If there is a NaN, that is the extreme value.
 template <class Op, class Chain>
 auto extreme_index(const char* operation, const Chain& operand, const reduction_shape& how) {
-  using T = std::conditional_t<std::same_as<typename Chain::value_type, bool>, std::uint32_t,
-                               compute_t<typename Chain::value_type>>;
+  using T = number_t<typename Chain::value_type>;
   const auto is_extreme =
       apply_op<matches_op>(operand, checked_extreme<Op>(operation, operand, keeping_axes(how)));
   const position_chain places(folded_domain(space_of(operand), how));

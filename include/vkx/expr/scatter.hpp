@@ -43,7 +43,7 @@ template <expression E, expression Indices, detail::assignable Updates, class = 
 auto index_add(const E& source, const Indices& indices, const Updates& updates, std::int64_t axis) {
   using namespace detail;
   using T = value_type_t<E>;
-  using U = std::conditional_t<std::same_as<T, bool>, std::uint32_t, compute_t<T>>;
+  using U = number_t<T>;
   const int own = checked_axis("index_add", axis, source.rank());
   const auto slices = as_type<U>(
       spread_over<T>("index_add", updates, gather_domain(space_of(source), space_of(indices), own)));

@@ -38,7 +38,7 @@ struct order_key_op : basic_op<takes::ordered> {
 template <class T>
 struct ordered {
   static_assert(!complex_element<T>, "complex numbers have no order: take abs, real or imag first");
-  using type = std::conditional_t<std::same_as<T, bool>, std::uint32_t, compute_t<T>>;
+  using type = number_t<T>;
 };
 
 template <class T>

@@ -10,7 +10,6 @@
 
 #include "vkx/codegen/job_source.hpp"
 #include "vkx/fft/task.hpp"
-#include "vkx/primitives/gpu_order.hpp"
 
 namespace vkx::detail::gpu_transform {
 
@@ -125,8 +124,7 @@ inline bool run(shader_runner& gpu, const backend& executor, const transform_cod
     const auto reach = [&](std::size_t operand, std::int64_t step) {
       return steps * std::abs(all.operands[operand].strides[all.rank() - 1]) + n * std::abs(step) + 1;
     };
-    return gpu_order::binds(executor,
-                            std::max(reach(0, task.output_step), reach(1, task.input_step)) * bytes);
+    return item_fits(executor, std::max(reach(0, task.output_step), reach(1, task.input_step)) * bytes);
   };
   if (all.rank() == 1) all.insert_unit_row_axis();
   if (!binds()) all.swap_axes(all.rank() - 2, all.rank() - 1);
@@ -146,7 +144,7 @@ inline bool run(shader_runner& gpu, const backend& executor, const transform_cod
                   own.offset_at(index_at(start, all.extents))};
     };
     const std::array views{part(0, task.outputs(), task.output_step), part(1, task.inputs(), task.input_step),
-                           gpu_order::shared_by(items, task.twiddles)};
+                           shared_by(items, task.twiddles)};
     const std::array<shader_job::operand, 3> operands{
         {{views.data(), true}, {&views[1], false}, {&views[2], false}}};
     if (!gpu.dispatch({.name = "fft",

@@ -18,8 +18,10 @@ class gpu_phases {
   /// Both return false, having done nothing, if the device lacks the type.
   bool run_in_shared_memory() const {
     const std::int64_t bytes_each = code_.elements(task_.sizes, 1) * task_.inputs[0]->element_bytes();
-    const std::int64_t matrices = std::min(power_below(shared_bytes / bytes_each), usual_workgroup);
-    const std::int64_t team = std::min(usual_workgroup / matrices, power_above(longest_row()));
+    const std::int64_t matrices = std::min<std::int64_t>(
+        std::bit_floor(static_cast<std::uint32_t>(shared_bytes / bytes_each)), usual_workgroup);
+    const std::int64_t team = std::min<std::int64_t>(
+        usual_workgroup / matrices, std::bit_ceil(static_cast<std::uint32_t>(longest_row())));
     return dispatch({.name = code_.name,
                      .print = phase_shader::print<phase_shader::in_shared_memory>,
                      .invocations_each = team,
@@ -42,11 +44,6 @@ class gpu_phases {
 
   /// One workgroup goes along a row, and its loops must stay short too.
   static constexpr std::int64_t longest_on_gpu = 1 << 22;
-
-  static std::int64_t power_below(std::int64_t x) {
-    return std::int64_t{1} << (std::bit_width(static_cast<std::uint64_t>(x)) - 1);
-  }
-  static std::int64_t power_above(std::int64_t x) { return power_below(2 * x - 1); }
 
   std::int64_t longest_row() const { return std::max(task_.sizes[0], task_.sizes[1]); }
 

@@ -78,17 +78,6 @@ VKX_COLD shader_source print(const shader_job& job, const shader_features& devic
   return glsl_text::job_source(job, device).around(join({keys_before, Parts...}));
 }
 
-/// Whether one item of a job may have so many bytes.
-inline bool binds(const backend& executor, std::int64_t bytes) {
-  return bytes + std::int64_t{2} * binding_alignment <=
-         std::min<std::int64_t>(executor.binding_bytes(), INT32_MAX);
-}
-
-/// A dense list, as an operand that each of `items` sees whole.
-inline view shared_by(std::int64_t items, const view& list) {
-  return {{{items, list.size}, items * list.size, list.device}, list.type, list.memory, {0, 1}, list.offset};
-}
-
 /// `keys` is [rows, length], and dense. Writes the first places of each row's order to `places`, which is
 /// [rows, kept], and returns the keys that go with them.
 inline view sort(shader_runner& gpu, backend& executor, view keys, const view& places, bool is_descending) {

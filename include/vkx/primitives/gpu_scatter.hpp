@@ -63,7 +63,7 @@ inline bool run(shader_runner& gpu, backend& executor, const reducer& fold, cons
   const std::int64_t extent = result.extents[1];
   const std::int64_t after = result.extents[2];
   const std::int64_t count = indices.size;
-  if (!gpu_order::binds(executor, std::max(count, extent) * after * result.element_bytes())) return false;
+  if (!item_fits(executor, std::max(count, extent) * after * result.element_bytes())) return false;
   const auto picked = [&](const view& table, const view& by, int axis, const domain& space) {
     const view source = *gather{axis}.apply(table, {space, {&by, 1}});
     const view copy = allocate_view(executor, space, table.type);
@@ -77,8 +77,8 @@ inline bool run(shader_runner& gpu, backend& executor, const reducer& fold, cons
   if (!places) return false;
   const view lower_words{{{1, count}, count, result.device}, dtype::uint32, places->memory, {0, 2}};
   const view order = allocate_view(executor, lower_words, dtype::uint32);
-  const view sorted = gpu_order::shared_by(
-      before, gpu_order::sort(gpu, executor, dense_copy(executor, lower_words), order, false));
+  const view sorted =
+      shared_by(before, gpu_order::sort(gpu, executor, dense_copy(executor, lower_words), order, false));
   const std::optional<view> in_order = picked(slices, *reshape_view(order, {count}), 1, slices);
   if (!in_order) return false;
 

@@ -35,7 +35,7 @@ struct sort_rows {
 
   bool on_gpu(shader_runner& gpu, backend& executor, const launch& work) const {
     const sort_task task{*work.inputs[0], *work.outputs[0], is_descending, code->gives_places};
-    if (!gpu_order::binds(executor, task.length() * task.input.element_bytes())) return false;
+    if (!item_fits(executor, task.length() * task.input.element_bytes())) return false;
     const view rows = *reshape_view(task.input, {task.rows(), task.length()});
     const view output = *reshape_view(task.output, {task.rows(), task.kept()});
     const view keys = allocate_view(executor, rows, code->keys->output_types[0]);
@@ -74,7 +74,7 @@ struct search {
   bool on_gpu(shader_runner& gpu, backend& executor, const launch& work) const {
     using namespace gpu_order;
     const view& list = *work.inputs[0];
-    if (!binds(executor, list.size * list.element_bytes())) return false;
+    if (!item_fits(executor, list.size * list.element_bytes())) return false;
     const std::int64_t count = work.space.size;
     const std::array views{shared_by(count, list), *reshape_view(*work.inputs[1], {count}),
                            *reshape_view(*work.outputs[0], {count})};

@@ -12,10 +12,6 @@
 
 namespace vkx::detail {
 
-/// The type in which products of `T` add up.
-template <class T>
-using term_t = std::conditional_t<std::same_as<T, bool>, std::uint32_t, compute_t<T>>;
-
 /// That of the result.
 template <class First, class... Rest>
 struct common_element {
@@ -59,7 +55,7 @@ graph_value conjugate(const graph_value& x) {
 /// The product of expressions whose result has elements of `T`.
 template <class T, class... E>
 struct product_of {
-  using term = term_t<T>;
+  using term = number_t<T>;
   using inputs = joined_inputs<typename chain_t<const E&>::inputs...>;
 
   static constexpr product_type type() {
@@ -80,7 +76,7 @@ struct product_of {
   template <class Operand>
   static factor_value factor(const Operand& source, const shape& labels = {}) {
     using own = value_type_t<Operand>;
-    if constexpr (std::same_as<term_t<own>, term> && !std::same_as<own, term>) {
+    if constexpr (std::same_as<number_t<own>, term> && !std::same_as<own, term>) {
       return {forget(as_chain(source)), labels, &kernel_of<op_formula<promote_op<term>, input_formula<own>>>};
     } else {
       return {widened(source), labels};

@@ -41,7 +41,7 @@ tensor<T> make_canonical(coordinates& places, const tensor<T>& values) {
   if (places.is_canonical()) return values;
   const canonical_order order = put_in_order(places);
   if (!order.adds_up) return tensor<T>(share(in_order(elements_of(values), order.entries)));
-  using wide = std::conditional_t<std::same_as<T, bool>, std::uint32_t, compute_t<T>>;
+  using wide = number_t<T>;
   const graph_value targets = share(upload(order.entries.data(), space_of(values), dtype::int64));
   return as_type<T>(rule_operand<wide, origin::graph>(
       folded_by_index(forget(as_type<wide>(values)), targets, {{places.count}, places.count, values.device()},
