@@ -177,8 +177,10 @@ class reduction_runner {
   bool turns_blocks() const { return limit_.joins_rows && is_kept(plan_.rank() - 1); }
 
   bool folds_partly(std::int64_t columns) const {
-    return work_.partial_fold != nullptr && !is_kept(plan_.rank() - 1) && !limit_.joins_rows &&
-           (columns % work_.partial_fold->width == 0 || columns > 2 * work_.partial_fold->width);
+    if (work_.partial_fold == nullptr || is_kept(plan_.rank() - 1) || limit_.joins_rows) return false;
+    // A ragged row's tile must have room for its last vector and a partial result.
+    const std::int64_t width = work_.partial_fold->width;
+    return columns % width == 0 || columns > 2 * width;
   }
 
   /// After a partial fold: the elements beyond the whole vectors, and then the partial results.
