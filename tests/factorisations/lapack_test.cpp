@@ -16,7 +16,8 @@ void check_type() {
   for (const vkx::tensor<bool>& is_nan :
        {vkx::eval(isnan(values)), vkx::eval(isnan(vectors)), vkx::eval(isnan(vkx::svd(a).u))})
     CHECK((vkx::all(is_nan.slice(0)).item() && !vkx::any(is_nan.slice(1)).item()));
-  // Jacobi's method would take several passes.
+  // Jacobi's method would take several passes. LAPACK's are the copies of the matrix and of both vectors.
+  CHECK_LE(test::dispatches_of(vkx::cpu(), [&] { vkx::eval(vkx::svdvals(a.slice(1))); }), 2);
   CHECK_LE(test::dispatches_of(vkx::cpu(), [&] { vkx::eval(vkx::svd(a.slice(1)).s); }), 3);
 }
 
