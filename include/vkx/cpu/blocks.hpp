@@ -44,8 +44,10 @@ inline block_place locate_block(const walk& plan, const block_size& limit, const
   const int last = plan.rank() - 1;
   // In place: a copy of the index would wait for every store before it, streaming ones too.
   block_place block{index_at(number, counts), 0, 0};
-  block.rows = std::min(limit.rows, plan.extents[last - 1] - (block.index[last - 1] *= limit.rows));
-  block.columns = std::min(limit.columns, plan.extents[last] - (block.index[last] *= limit.columns));
+  block.index[last - 1] *= limit.rows;
+  block.index[last] *= limit.columns;
+  block.rows = std::min(limit.rows, plan.extents[last - 1] - block.index[last - 1]);
+  block.columns = std::min(limit.columns, plan.extents[last] - block.index[last]);
   return block;
 }
 

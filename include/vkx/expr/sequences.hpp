@@ -54,9 +54,9 @@ tensor<T> arange(Start start, Stop stop, Step step = 1, const device& target = d
     if (!std::isfinite(first) || !std::isfinite(end) || std::isnan(stride))
       detail::fail<value_error>("arange", "the bounds must be finite, and the step a number");
     const double scale = detail::scale_for_span(first, end);
-    const double steps = std::ceil((end / scale - first / scale) / stride * scale);
-    const double count = (stride > 0 ? first < end : first > end) ? std::clamp(steps, 1.0, 0x1p62) : 0;
     const double origin = first / scale;
+    const double steps = std::ceil((end / scale - origin) / stride * scale);
+    const double count = (stride > 0 ? first < end : first > end) ? std::clamp(steps, 1.0, 0x1p62) : 0;
     const double rise = stride / scale;
     return detail::generate<T>("arange", {static_cast<std::int64_t>(count)}, target, [=](std::int64_t i) {
       return static_cast<T>(i == 0 ? first : (origin + static_cast<double>(i) * rise) * scale);

@@ -143,6 +143,13 @@ VKX_INLINE void assign(On& on, const typename On::index& first, const typename O
   on.along(first, end, [&](const auto& j) VKX_INLINE_LAMBDA { row.set(j, rule(j)); });
 }
 
+/// row += amount other, in some places.
+template <class On>
+VKX_INLINE void add_multiple(On& on, const typename On::index& first, const typename On::index& end,
+                             const auto& row, const typename On::value amount, const auto& other) {
+  assign(on, first, end, row, [&](const auto& j) { return math::plus_product(row[j], amount, other[j]); });
+}
+
 template <class On>
 VKX_INLINE void fill(On& on, const typename On::index& first, const typename On::index& end, const auto& row,
                      const typename On::value& x) {

@@ -1,6 +1,6 @@
 // Singular values without vectors, as phases: reflections from both sides leave a real bidiagonal matrix, and
-// a search then finds each value by counting those below a guess. No phase is serial, and none can fail to
-// converge.
+// a search then finds each value by counting those below a guess. The values are found side by side, in a
+// fixed number of turns.
 #pragma once
 
 #include <array>
@@ -91,12 +91,8 @@ struct bidiagonal_search {
   /// hand anyway.
   VKX_INLINE void reduce(const index& k) const {
     const auto u = column[0];
-    const auto reflect_from_left = [&](const index& i) VKX_INLINE_LAMBDA {
-      const value amount = u[i];
-      assign(on, k, n, a[i], [&, row = a[i], w = update[0]](const auto& j) {
-        return math::plus_product(row[j], amount, w[j]);
-      });
-    };
+    const auto reflect_from_left = [&](const index& i)
+                                       VKX_INLINE_LAMBDA { add_multiple(on, k, n, a[i], u[i], update[0]); };
     on.each(k >> band_bits, bands_before(n), [&](const index& band) {
       const index first = larger_index(band << band_bits, k);
       const index end = smaller_index((band + 1) << band_bits, n);

@@ -38,8 +38,7 @@ struct reflection {
 template <class On>
 VKX_INLINE void reflect(On& on, const auto& row, const typename On::value& tau, const auto& v,
                         const typename On::index& first, const typename On::index& end) {
-  const auto amount = -(tau * dot(on, first, end, row, v));
-  assign(on, first, end, row, [&](const auto& j) { return math::plus_product(row[j], amount, v[j]); });
+  add_multiple(on, first, end, row, -(tau * dot(on, first, end, row, v)), v);
 }
 
 /// Every matrix is transposed, so that a column is a row here. It reads [n, m], and writes R as [n, n]. Its

@@ -123,7 +123,7 @@ bool ran_lapack_eigh(const workspace<T>& on, const tensor<T>& a, const tensor<re
   return true;
 }
 
-/// The matrices are not wide.
+/// The matrices are not wide, and their vectors are wanted.
 template <class T>
 bool ran_lapack_svd(const workspace<T>& on, const tensor<T>& a, const tensor<T>& u,
                     const tensor<real_t<T> >& values, const tensor<T>& vh) {
@@ -131,12 +131,11 @@ bool ran_lapack_svd(const workspace<T>& on, const tensor<T>& a, const tensor<T>&
   if (a.shape()[2] <= own_svd_order || !can_take(on.executor, a.shape()[1], a.shape()[2])) return false;
   const int m = static_cast<int>(a.shape()[1]);
   const int n = static_cast<int>(a.shape()[2]);
-  const bool has_vectors = u.size() > 0;
   // The left vectors replace the matrix.
   const tensor<T> left = on.fresh(n, m).matrix_transpose();
-  const tensor<T> right = on.fresh(has_vectors ? n : 0, n).matrix_transpose();
+  const tensor<T> right = on.fresh(n, n).matrix_transpose();
   on.copy(left, a);
-  const int squares = has_vectors ? 5 * n * n + 2 * m * n : 0;
+  const int squares = 5 * n * n + 2 * m * n;
   const int work_size = squares + 72 * n + 32 * m;
   std::vector<T> work(static_cast<std::size_t>(work_size));
   std::vector<real_t<T> > real_work(complex_element<T> ? static_cast<std::size_t>(squares + 7 * n) : 0);
@@ -146,9 +145,9 @@ bool ran_lapack_svd(const workspace<T>& on, const tensor<T>& a, const tensor<T>&
     if (!std::all_of(first, first + std::int64_t{m} * n, is_finite<T>)) return false;
     int info = 0;
     const auto call = [&](auto... more) {
-      for_type<T>(sgesdd_, dgesdd_, cgesdd_, zgesdd_)(
-          has_vectors ? "O" : "N", &m, &n, first, &m, values.slice(i).data(), first, &m,
-          right.slice(i).data(), &n, work.data(), &work_size, more..., integers.data(), &info, 1);
+      for_type<T>(sgesdd_, dgesdd_, cgesdd_, zgesdd_)("O", &m, &n, first, &m, values.slice(i).data(), first,
+                                                      &m, right.slice(i).data(), &n, work.data(), &work_size,
+                                                      more..., integers.data(), &info, 1);
     };
     if constexpr (complex_element<T>) {
       call(real_work.data());

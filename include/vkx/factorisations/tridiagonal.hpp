@@ -92,7 +92,7 @@ struct tridiagonal_ql {
     on.each(k + 1, n, [&](const index& i) { w.set(i, taus[0][k] * dot(on, k + 1, n, v, a[i])); });
     on.once([&] {
       const value amount = taus[0][k] * dot(on, k + 1, n, v, w) * real(-0.5);
-      assign(on, k + 1, n, w, [&](const auto& j) { return math::plus_product(w[j], amount, v[j]); });
+      add_multiple(on, k + 1, n, w, amount, v);
     });
     on.each(k + 1, n, [&](const index& i) {
       const value of_v = -conjugate(w[i]);
